@@ -1,0 +1,19 @@
+"""Writing files so that a failure leaves the old one whole."""
+
+import uuid
+from pathlib import Path
+
+from .wire.errors import InputError
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,0 +1,1 @@
+"""The headless ZeroMQ server."""

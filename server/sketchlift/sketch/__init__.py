@@ -1,0 +1,1 @@
+"""Files and strokes in, one normalised Sketch out."""

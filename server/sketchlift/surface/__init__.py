@@ -1,0 +1,1 @@
+"""Oriented points, Poisson reconstruction and mesh files."""

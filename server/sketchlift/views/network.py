@@ -1,0 +1,163 @@
+"""The network that reads a drawing: a U-Net with attention at the bottom, and small heads for the whole object."""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..sketch.raster import INK_SIZE
+from ..wire.vocabulary import CATEGORIES, VIEWS
+
+MAP_SIZE = INK_SIZE // 2
+ANGLE_STEP = 7.5
+AZIMUTHS = torch.arange(-180, 180, ANGLE_STEP)
+ELEVATIONS = torch.arange(-15, 91, ANGLE_STEP)
+
+_MAP_CHANNELS = (1, 1, 1, 1, 1, 1, 1, 3, 3)
+_HEAD_SIZES = (len(CATEGORIES), len(AZIMUTHS), len(ELEVATIONS), 1)
+_SIDE_BINS = 32
+
+
+class Prediction(NamedTuple):
+    """Maps are (B, C, MAP_SIZE, MAP_SIZE), in canvas units. `mask`, `layered` and the last four are logits.
+
+    A ray through a pixel enters the solid at `front`. If it crosses one layer, it leaves `thickness` further on. If
+    it is `layered`, it leaves after `near_thickness`, enters again at `far_front` and stays for `far_thickness`.
+    Each case is trained only where it holds, so a doubtful pixel gets one of the two and never their mean.
+    """
+
+    mask: Tensor
+    front: Tensor
+    thickness: Tensor
+    layered: Tensor
+    near_thickness: Tensor
+    far_front: Tensor
+    far_thickness: Tensor
+    front_normal: Tensor
+    back_normal: Tensor
+    category: Tensor
+    azimuth: Tensor
+    elevation: Tensor
+    symmetric: Tensor
+
+
+def _conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+    padding = (kernel - stride + 1) // 2
+    return nn.Sequential(nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False), nn.BatchNorm2d(outputs))
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first, self.second = _conv(width, width), _conv(width, width)
+        nn.init.constant_(self.second.get_parameter("1.weight"), 0.3)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.second(self.first(x.relu()).relu())
+
+
+class Attention(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.out = nn.Linear(width, width)
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.ReLU(), nn.Linear(3 * width, width)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        query, key, value = self.query_key_value(self.norm(x)).unflatten(2, (3, -1, 32)).permute(2, 0, 3, 1, 4)
+        # Written out, because for so few tokens the fused kernel is several times slower on a CPU.
+        attended = (query @ key.mT * 32**-0.5).softmax(3) @ value
+        x = x + self.out(attended.transpose(1, 2).flatten(2))
+        return x + self.mlp(x)
+
+
+class Up(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.spread = nn.ConvTranspose2d(inputs, outputs, 2, 2)
+        self.mix = Residual(outputs)
+
+    def forward(self, x: Tensor, skip: Tensor) -> Tensor:
+        return self.mix(self.spread(x) + skip)
+
+
+class SideRows(nn.Module):
+    """A side drawing shares only its rows with the main one, so it becomes a feature for each row."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Conv2d(_SIDE_BINS + 3, 64, (6, 1), (2, 1), (2, 0)),
+            nn.ReLU(),
+            nn.Conv2d(64, 64, (5, 1), 1, (2, 0)),
+            nn.ReLU(),
+            nn.Conv2d(64, width, 1),
+        )
+
+    def forward(self, side: Tensor) -> Tensor:
+        """(B, 1, INK_SIZE, INK_SIZE) ink to (B, width, INK_SIZE / 4, 1); zeros for a blank drawing."""
+        rows = torch.maximum(side[:, :, ::2], side[:, :, 1::2])
+        ramp = torch.linspace(0, 2, INK_SIZE, device=side.device)
+        inked = rows.amax(3, keepdim=True)
+        ends = [4 * ((rows * r).amax(3, keepdim=True) - inked) for r in (ramp, 2 - ramp)]
+        bins = rows.unflatten(3, (_SIDE_BINS, -1)).amax(4).transpose(1, 3)
+        return self.layers(torch.cat([inked, *ends, bins], 1)) * inked.amax(2, keepdim=True)
+
+
+class SketchNet(nn.Module):
+    """`width` channels at a quarter of the ink's size, and `depth` attention layers at a thirty-second of it."""
+
+    def __init__(self, width: int = 32, depth: int = 5) -> None:
+        super().__init__()
+        self.config = {"width": width, "depth": depth}
+        fine, middle, coarse, token = width, 2 * width, 3 * width, 6 * width
+        self.stem = _conv(16, fine)
+        self.side = SideRows(fine)
+        self.down = nn.ModuleList(
+            [nn.Sequential(nn.ReLU(), _conv(a, b, 3, 2), Residual(b)) for a, b in [(fine, middle), (middle, coarse)]]
+        )
+        self.to_tokens = nn.Sequential(nn.ReLU(), _conv(coarse, token, 3, 2))
+        self.position = nn.Parameter(0.5 * torch.randn(1 + (INK_SIZE // 32) ** 2, token))
+        self.category_hint = nn.Embedding(len(CATEGORIES) + 1, token, padding_idx=0)
+        self.view_hint = nn.Embedding(len(VIEWS) + 1, token, padding_idx=0)
+        self.attention = nn.Sequential(*[Attention(token) for _ in range(depth)], nn.LayerNorm(token))
+        self.heads = nn.Linear(token, sum(_HEAD_SIZES))
+        self.up = nn.ModuleList([Up(token, coarse), Up(coarse, middle), Up(middle, fine)])
+        self.maps = nn.Conv2d(fine, 4 * sum(_MAP_CHANNELS), 3, padding=1)
+        nn.init.zeros_(self.maps.weight)
+
+    def forward(self, ink: Tensor, side: Tensor, category: Tensor, view: Tensor) -> Prediction:
+        """`ink` and `side` are (B, 1, INK_SIZE, INK_SIZE); the hints are (B,) indices, -1 where there is none."""
+        patches = ink.view(-1, INK_SIZE // 4, 4, INK_SIZE // 4, 4).transpose(2, 3).flatten(3).permute(0, 3, 1, 2)
+        x = self.stem(patches) + self.side(side)
+        skips = [x]
+        for down in self.down:
+            skips.append(down(skips[-1]))
+        grid = self.to_tokens(skips[-1])
+        tokens = F.pad(grid.flatten(2).transpose(1, 2), (0, 0, 1, 0)) + self.position
+        hints = self.category_hint(category + 1) + self.view_hint(view + 1)
+        tokens = self.attention(tokens + 0.3 * hints[:, None])
+        x = tokens[:, 1:].transpose(1, 2).unflatten(2, grid.shape[2:]).contiguous(memory_format=torch.channels_last)
+        for up in self.up:
+            x = up(x, skips.pop())
+        # Split while flat: otherwise the backward pass takes single channels for channels-last, and copies slowly.
+        flat = F.pixel_shuffle(self.maps(x).contiguous(), 2).flatten(2).float().split(_MAP_CHANNELS, 1)
+        mask, front, single, layered, near, behind, far, toward, away = (m.unflatten(2, (MAP_SIZE, -1)) for m in flat)
+        # Logits need a wide range and lengths a narrow one; the factors let one learning rate serve both.
+        front = front / 4
+        return Prediction(
+            4 * mask,
+            front,
+            single / 4,
+            2 * layered,
+            near / 4,
+            front - behind / 4,
+            far / 4,
+            toward,
+            away,
+            *self.heads(tokens[:, 0]).float().split(_HEAD_SIZES, 1),
+        )

@@ -1,0 +1,40 @@
+"""Failures that a user can act on. Each message is one sentence, fit to show as it is."""
+
+
+class SketchliftError(Exception):
+    code = "internal"
+
+
+class InputError(SketchliftError):
+    """A drawing, file or option that cannot be used."""
+
+    code = "input"
+
+
+class ProtocolError(SketchliftError):
+    """A message that does not follow the protocol."""
+
+    code = "protocol"
+
+
+class VersionError(SketchliftError):
+    """The client and the server speak different versions of the protocol."""
+
+    code = "version"
+
+
+class BusyError(SketchliftError):
+    """The server's queue is full."""
+
+    code = "busy"
+
+
+class NoServerError(SketchliftError):
+    """Nothing answers at the address."""
+
+    code = "no-server"
+
+
+def error_from(code: str, message: str) -> SketchliftError:
+    kinds = {kind.code: kind for kind in SketchliftError.__subclasses__()}
+    return kinds.get(code, SketchliftError)(message)

@@ -1,0 +1,23 @@
+"""The words that a request may use. Weights index CATEGORIES and VIEWS by position, so only ever append."""
+
+CATEGORIES = (
+    "airplane",
+    "bird",
+    "building",
+    "chair",
+    "creature",
+    "fish",
+    "food",
+    "furniture",
+    "gun",
+    "human",
+    "lamp",
+    "plant",
+    "prop",
+    "quadruped",
+    "table",
+    "tool",
+    "vehicle",
+    "vessel",
+)
+VIEWS = ("front", "side", "top", "three-quarter")

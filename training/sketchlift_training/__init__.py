@@ -1,0 +1,1 @@
+"""Shapes, synthetic drawings, the trainer and the evaluation."""

@@ -1,0 +1,133 @@
+"""One training sample: a shape, posed before a camera, drawn by a hand, with its target maps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchlift.frames import FILL, SIDE, camera, pixel_centres, to_pixels
+from sketchlift.sketch.raster import INK_SIZE, rasterise
+from sketchlift.views.network import MAP_SIZE
+from sketchlift.wire.vocabulary import CATEGORIES, VIEWS
+
+from ..render import face_normals, render
+from ..shapes.shape import centred
+from .hand import Hand, draw, pick_hand
+from .subject import Subject
+from .targets import target_maps
+
+_WAVE_NUMBERS = np.geomspace(0.012, 0.06, 6)[:, None]
+STYLES = {"clean": 0.42, "rough": 0.23, "doodle": 0.35}
+
+# The odds of VIEWS. People favour the profile of a long thing, the more so in a doodle.
+_LONG = ("quadruped", "bird", "fish", "vehicle", "gun", "vessel")
+_VIEW_ODDS = {
+    "long": ([0.03, 0.27, 0.01, 0.69], [0.03, 0.7, 0.0, 0.27]),
+    "airplane": ([0.01, 0.13, 0.13, 0.73], [0.0, 0.17, 0.58, 0.25]),
+    "human": ([0.33, 0.06, 0.0, 0.61], [0.7, 0.05, 0.0, 0.25]),
+    "chair": ([0.07, 0.06, 0.01, 0.86], [0.2, 0.08, 0.0, 0.72]),
+    "other": ([0.16, 0.1, 0.02, 0.72], [0.55, 0.1, 0.01, 0.34]),
+}
+
+
+class Sample(NamedTuple):
+    """Rasters are bool. Indices are -1, and angles and `symmetric` NaN, where they are unknown or withheld."""
+
+    ink: np.ndarray
+    side: np.ndarray
+    category_hint: int
+    view_hint: int
+    maps: np.ndarray
+    mask_weight: np.ndarray
+    category: int
+    azimuth: float
+    elevation: float
+    symmetric: float
+
+
+def pick_view(rng: np.random.Generator, category: str | None, doodle: bool) -> tuple[int, float, float]:
+    """An index into VIEWS, an azimuth and an elevation."""
+    odds = _VIEW_ODDS["long"] if category in _LONG else _VIEW_ODDS.get(category or "", _VIEW_ODDS["other"])
+    view, way = int(rng.choice(len(VIEWS), p=odds[doodle])), rng.choice([-1, 1])
+    loose = rng.random() < (0.75 if doodle else 0.25)
+    turn, tilt = loose * rng.normal(0, 7), loose * abs(rng.normal(0, 20 if category in ("chair", "vessel") else 8))
+    match VIEWS[view]:
+        case "front":
+            return view, turn, min(tilt, 40)
+        case "side":
+            return view, 90 * way + turn, min(tilt, 40)
+        case "top" if category == "airplane":
+            return view, rng.choice([90, 90, 90, 90, 180, 0]) * way + 2 * turn, 90 - loose * rng.uniform(0, 50)
+        case "top":
+            return view, turn, 90 - min(tilt, 30)
+    azimuth = rng.uniform(17, 68) + 90 * (rng.random() < 0.05)
+    return view, way * azimuth, rng.uniform(3, 33) if rng.random() < 0.88 else rng.uniform(-5, 50)
+
+
+def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = None) -> Sample:
+    style = style or rng.choice(list(STYLES), p=list(STYLES.values()))
+    hand = pick_hand(rng, style)
+    view, azimuth, elevation = pick_view(rng, subject.category, style == "doodle")
+    with_side = rng.random() < 0.15
+    posed = centred(_skewed(subject.vertices @ camera(azimuth, elevation).T, hand.skew, rng))
+    posed *= FILL * rng.uniform(0.975, 1.005) / max(np.abs(posed[:, : 2 + with_side]).max(), 0.15)
+
+    fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
+    wobble = _Wobble(rng, hand.wobble)
+    ink = wobble.ink(draw(fragments, normals, subject.piece, hand, rng))
+    side = draw_view(subject, posed @ SIDE.T, hand, rng) if with_side else np.zeros_like(ink)
+    category = CATEGORIES.index(subject.category) if subject.category else -1
+    return Sample(
+        ink,
+        side,
+        category if rng.random() < 0.25 else -1,
+        view if rng.random() < 0.25 else -1,
+        target_maps(subject, posed, fragments, normals, wobble.source()),
+        np.ones((MAP_SIZE, MAP_SIZE), np.float32),
+        category,
+        float(azimuth),
+        float(elevation),
+        float(subject.symmetric),
+    )
+
+
+def draw_view(subject: Subject, posed: np.ndarray, hand: Hand, rng: np.random.Generator) -> np.ndarray:
+    """The ink for a subject whose vertices are at `posed` in the canvas frame."""
+    fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
+    return _Wobble(rng, hand.wobble).ink(draw(fragments, normals, subject.piece, hand, rng))
+
+
+def _skewed(v: np.ndarray, amount: float, rng: np.random.Generator) -> np.ndarray:
+    """Perspective, a lean, and proportions that drift across the page."""
+    if not amount:
+        return v
+    x, y, z = v.T
+    terms = np.stack([x, y, x * y, x * x, y * y, z], 1)
+    flat = v[:, :2] + terms @ (rng.normal(0, 0.055, (6, 2)) * amount)
+    return np.column_stack([flat * (1 + amount * rng.uniform(-0.08, 0.25) * z[:, None]), z])
+
+
+class _Wobble:
+    """A smooth, small displacement of the page, in ink pixels, shared by the ink and the targets."""
+
+    def __init__(self, rng: np.random.Generator, amount: float) -> None:
+        self.waves = (rng.normal(size=(6, 2)) * _WAVE_NUMBERS).astype(np.float32)
+        self.phases = rng.uniform(0, 2 * np.pi, 6).astype(np.float32)
+        self.sizes = (rng.normal(size=(6, 2)) * amount * 0.018 / _WAVE_NUMBERS).astype(np.float32)
+
+    def _shift(self, points: np.ndarray) -> np.ndarray:
+        return np.sin(points.astype(np.float32) @ self.waves.T + self.phases) @ self.sizes
+
+    def ink(self, strokes: list[np.ndarray]) -> np.ndarray:
+        if not strokes:
+            return np.zeros((INK_SIZE, INK_SIZE), bool)
+        points = np.concatenate(strokes)
+        moved = (points + self._shift(points + self._shift(points)) + 0.5) * (2 / INK_SIZE) - 1
+        ends = np.cumsum([len(stroke) for stroke in strokes]).tolist()
+        return rasterise([moved[a:b] for a, b in zip([0, *ends], ends)])
+
+    def source(self) -> np.ndarray:
+        """(2, MAP_SIZE, MAP_SIZE): where each map pixel was before the displacement."""
+        return np.ascontiguousarray((_MAP_PIXELS - self._shift(_MAP_PIXELS)).T).reshape(2, MAP_SIZE, MAP_SIZE)
+
+
+_MAP_PIXELS = np.stack(np.meshgrid(*[to_pixels(pixel_centres(MAP_SIZE), INK_SIZE)] * 2), -1).reshape(-1, 2)

@@ -1,0 +1,53 @@
+"""A shape made ready to be drawn many times."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+
+from sketchlift.frames import SURROUND
+
+from ..render import MISS, render
+from ..shapes.shape import Shape, centred
+
+# The six axes and half of the icosahedron: enough to tell a hollow from a solid.
+LOOKOUTS = np.ascontiguousarray(SURROUND[[0, 1, 2, 3, 4, 5, 6, 9, 10, 13, 14, 17]])
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`vertices` fit the unit ball. `piece` numbers each face's connected piece; `heights` are from LOOKOUTS."""
+
+    vertices: np.ndarray
+    faces: np.ndarray
+    piece: np.ndarray
+    heights: np.ndarray
+    symmetric: bool
+    category: str | None
+
+
+def prepare(shape: Shape) -> Subject:
+    vertices, faces = centred(shape.vertices.astype(float)), shape.faces.astype(np.int32)
+    vertices /= np.linalg.norm(vertices, axis=1).max()
+    links = (faces[:, :2].ravel(), faces[:, 1:].ravel())
+    graph = coo_matrix((np.ones(len(links[0]), bool), links), shape=(len(vertices),) * 2)
+    piece = connected_components(graph, directed=False)[1][faces[:, 0]]
+    heights = np.stack([render(vertices @ camera.T, faces, 72, layers=1).z[0] for camera in LOOKOUTS])
+    front_and_top = heights[:2]
+    matches = np.abs(front_and_top - front_and_top[:, :, ::-1]) < 0.05
+    symmetric = matches[front_and_top > MISS].sum() > 0.88 * (front_and_top > MISS).sum()
+    return Subject(vertices, faces, piece, heights, bool(symmetric), shape.category)
+
+
+def reshaped(shape: Shape, rng: np.random.Generator) -> Shape:
+    """Another shape of the same kind: stretched, tapered, bent and perhaps mirrored, but as symmetric as before."""
+    v = centred(shape.vertices.astype(float))
+    v /= np.abs(v).max()
+    y = v[:, 1].copy()
+    v[:, 1] += rng.normal(0, 0.1) * y**2
+    v[:, ::2] *= np.exp(rng.normal(0, 0.06) * y[:, None] + rng.normal(0, 0.1))
+    if shape.category in ("human", "quadruped", "creature", "plant", "food"):
+        v[:, 2] += rng.normal(0, 0.05) * y**2
+    v *= np.exp(rng.normal(0, 0.04, 3)) * [rng.choice([-1, 1]), 1, 1]
+    return Shape(v, shape.faces, shape.parts, shape.category)

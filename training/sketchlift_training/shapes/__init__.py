@@ -1,0 +1,1 @@
+"""Shapes to learn from, in the object frame."""

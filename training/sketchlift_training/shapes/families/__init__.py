@@ -1,0 +1,41 @@
+"""Procedural, part-labelled shapes, without end."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..builder import Builder
+from ..shape import Shape
+from . import aircraft, animals, furniture, humanoids, machines, things
+
+
+class Family(NamedTuple):
+    build: Callable[[Builder], None]
+    category: str | None
+    share: float
+
+
+FAMILIES = {
+    "chair": Family(furniture.chair, "chair", 22),
+    "airplane": Family(aircraft.airplane, "airplane", 17),
+    "humanoid": Family(humanoids.humanoid, "human", 11),
+    "quadruped": Family(animals.quadruped, "quadruped", 10),
+    "bird": Family(animals.bird, "bird", 5),
+    "fish": Family(animals.fish, "fish", 2),
+    "table": Family(furniture.table, "table", 5),
+    "lamp": Family(things.lamp, "lamp", 3),
+    "vessel": Family(things.vessel, "vessel", 6),
+    "vehicle": Family(machines.vehicle, "vehicle", 5),
+    "gun": Family(machines.gun, "gun", 2),
+    "assembly": Family(things.assembly, None, 12),
+}
+
+
+def procedural_shape(rng: np.random.Generator, name: str | None = None) -> Shape:
+    """A new shape of the named family, or of one drawn by the families' shares."""
+    shares = np.array([family.share for family in FAMILIES.values()])
+    family = FAMILIES[name or rng.choice(list(FAMILIES), p=shares / shares.sum())]
+    builder = Builder(rng)
+    family.build(builder)
+    return builder.finish(family.category)
