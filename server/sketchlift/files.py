@@ -1,4 +1,4 @@
-"""Writing files so that a failure leaves the old one whole."""
+"""Reading and writing files, with plain errors. A write that fails leaves the old file whole."""
 
 import uuid
 from pathlib import Path
@@ -17,3 +17,10 @@ def write_atomically(path: Path, content: bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error

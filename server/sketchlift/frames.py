@@ -5,6 +5,7 @@ sketch   x right, y up, z toward the viewer. For an image the origin is its cent
 canvas   The sketch frame, moved and scaled so that the ink's longer side spans -FILL to FILL. Rasters and maps
          cover -1 to 1 and are indexed [row, column] with rows running upward; volumes are indexed [x, y, z].
 object   y up, the front facing +z, the mirror plane at x = 0.
+upright  The object frame at the sketch's scale, standing on y = 0 and centred over the origin.
 """
 
 import numpy as np
@@ -42,3 +43,12 @@ _PHI = (1 + 5**0.5) / 2
 _ICOSAHEDRON = [np.roll([0, a, b * _PHI], k) for k in range(3) for a in (1, -1) for b in (1, -1)]
 # (18, 3, 3) cameras: the drawn view, the other five axes, then an icosahedron's vertices.
 SURROUND = np.stack([camera_at(back) for back in [*np.eye(3)[::-1], *-np.eye(3)[::-1], *_ICOSAHEDRON]])
+
+
+def similarity(linear: np.ndarray, offset: np.ndarray) -> np.ndarray:
+    """The (4, 4) matrix of `linear @ point + offset`."""
+    return np.block([[linear, offset[:, None]], [np.zeros(3), 1]])
+
+
+# Upright and y up, to upright and z up with the front facing -y.
+Z_UP = similarity(np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]), np.zeros(3))

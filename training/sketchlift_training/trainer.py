@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from tqdm import tqdm
 
 from sketchlift.device import best_device
 from sketchlift.views.network import Prediction, SketchNet
-from sketchlift.weights import load_network, save_network
+from sketchlift.weights import SHIPPED, load_network, save_network
 
 from . import report
 from .drawing.people import read_drawings
@@ -33,10 +34,10 @@ _SECONDS_PER_CHECKPOINT = 180
 
 @dataclass(frozen=True)
 class Recipe:
-    """The options of `sketchlift train`, which documents them. `start` is None for a new network."""
+    """The options of `sketchlift train`, which documents them."""
 
     output: Path
-    start: Path | None
+    start: str
     shapes: list[Path]
     sketches: Path | None
     minutes: float
@@ -69,9 +70,8 @@ def train(recipe: Recipe) -> Path:
     """Train until the time is spent or a signal asks to stop. Returns the path of the weights."""
     shapes = [entry for folder in recipe.shapes for entry in list_shapes(folder, "train")]
     drawings = read_drawings(recipe.sketches) if recipe.sketches else []
-    torch.manual_seed(0)
-    network, seen = load_network(recipe.start) if recipe.start else (SketchNet(recipe.width, recipe.depth), 0)
-    weights = recipe.output / "views.safetensors"
+    weights = recipe.output / SHIPPED.name
+    network, seen = _first_weights(recipe, weights)
 
     with _team() as (device, rank, world), _stop_signals() as stop:
         if rank == 0:
@@ -118,6 +118,17 @@ def train(recipe: Recipe) -> Path:
                 break
         bar.close()
     return weights
+
+
+def _first_weights(recipe: Recipe, checkpoint: Path) -> tuple[SketchNet, int]:
+    """A run that is already in the output folder always goes on, so that it is never overwritten."""
+    if checkpoint.exists():
+        print(f"Resuming {checkpoint}", file=sys.stderr)
+        return load_network(checkpoint)
+    if recipe.start == "scratch":
+        torch.manual_seed(0)
+        return SketchNet(recipe.width, recipe.depth), 0
+    return load_network(SHIPPED if recipe.start == "shipped" else Path(recipe.start))
 
 
 def _batches(stream: SampleStream, recipe: Recipe, device: torch.device) -> Iterator[dict[str, Tensor]]:

@@ -1,17 +1,15 @@
 """The one way that ink reaches a network: centre lines, one pixel wide, on a square canvas."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 INK_SIZE = 256
 
 
-def points_along(strokes: Sequence[np.ndarray], spacing: float) -> np.ndarray:
-    """(N, 2) points at most `spacing` apart on polylines, their own vertices included."""
-    starts = np.concatenate(strokes)
+def points_along(starts: np.ndarray, lengths: ArrayLike, spacing: float) -> np.ndarray:
+    """(N, 2) points at most `spacing` apart on polylines, given as their vertices end to end and how many each has."""
     steps = np.diff(starts, axis=0, append=starts[-1:])
-    steps[np.cumsum([len(stroke) for stroke in strokes]) - 1] = 0
+    steps[np.cumsum(lengths) - 1] = 0
     counts = (np.abs(steps).max(axis=1) / spacing).astype(np.int64) + 1
     segment = np.repeat(np.arange(len(starts)), counts)
     share = (np.arange(len(segment)) - (np.cumsum(counts) - counts)[segment]) / counts[segment]
@@ -25,8 +23,3 @@ def mark(points: np.ndarray, size: int = INK_SIZE) -> np.ndarray:
     ink = np.zeros((size, size), bool)
     ink[cells[:, 1], cells[:, 0]] = True
     return ink
-
-
-def rasterise(strokes: Sequence[np.ndarray], size: int = INK_SIZE) -> np.ndarray:
-    """(size, size) bool raster of polylines in the canvas frame."""
-    return mark(points_along(strokes, 1 / size), size)

@@ -21,7 +21,7 @@ def save_network(network: SketchNet, path: Path, samples: int) -> None:
     write_atomically(path, save(state, {"sketchlift": json.dumps(about)}))
 
 
-def load_network(path: Path = SHIPPED) -> tuple[SketchNet, int]:
+def load_network(path: Path) -> tuple[SketchNet, int]:
     """The network in fp32 on the CPU, and the number of samples that it has seen."""
     try:
         with safe_open(path, "pt") as file:

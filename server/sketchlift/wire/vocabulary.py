@@ -21,3 +21,11 @@ CATEGORIES = (
     "vessel",
 )
 VIEWS = ("front", "side", "top", "three-quarter")
+
+CHOICES = {
+    "quality": ("preview", "standard", "high"),
+    "solver": ("grid", "screened"),
+    "symmetry": ("auto", "on", "off"),
+    "category": ("auto", *CATEGORIES),
+    "view": ("auto", *VIEWS),
+}

@@ -60,7 +60,7 @@ def read_drawings(folder: Path) -> list[Drawing]:
 
 def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
     points = np.concatenate(drawing.strokes)
-    points = points_along(drawing.strokes, max(np.ptp(points, axis=0).max(), 1e-6) / 600)
+    points = points_along(points, list(map(len, drawing.strokes)), max(np.ptp(points, axis=0).max(), 1e-6) / 600)
     points = centred(points @ (np.diag([rng.choice([-1, 1]), -1]) + rng.normal(0, 0.08, (2, 2))))
     points *= FILL / max(np.abs(points).max(), 1e-6)
     kind = _CATEGORY_OF.get(drawing.subject)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchlift.frames import FILL, SIDE, camera, pixel_centres, to_pixels
-from sketchlift.sketch.raster import INK_SIZE, rasterise
+from sketchlift.sketch.raster import INK_SIZE, mark, points_along
 from sketchlift.views.network import MAP_SIZE
 from sketchlift.wire.vocabulary import CATEGORIES, VIEWS
 
@@ -122,8 +122,7 @@ class _Wobble:
             return np.zeros((INK_SIZE, INK_SIZE), bool)
         points = np.concatenate(strokes)
         moved = (points + self._shift(points + self._shift(points)) + 0.5) * (2 / INK_SIZE) - 1
-        ends = np.cumsum([len(stroke) for stroke in strokes]).tolist()
-        return rasterise([moved[a:b] for a, b in zip([0, *ends], ends)])
+        return mark(points_along(moved, [len(stroke) for stroke in strokes], 1 / INK_SIZE))
 
     def source(self) -> np.ndarray:
         """(2, MAP_SIZE, MAP_SIZE): where each map pixel was before the displacement."""

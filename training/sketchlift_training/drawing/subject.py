@@ -11,8 +11,8 @@ from sketchlift.frames import SURROUND
 from ..render import MISS, render
 from ..shapes.shape import Shape, centred
 
-# The six axes and half of the icosahedron: enough to tell a hollow from a solid.
-LOOKOUTS = np.ascontiguousarray(SURROUND[[0, 1, 2, 3, 4, 5, 6, 9, 10, 13, 14, 17]])
+# What these cameras cannot see counts as solid. None looks up, since many models are left open underneath.
+LOOKOUTS = np.ascontiguousarray(SURROUND[SURROUND[:, 2, 1] > -0.1])
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,10 @@ def prepare(shape: Shape) -> Subject:
     front_and_top = heights[:2]
     matches = np.abs(front_and_top - front_and_top[:, :, ::-1]) < 0.05
     symmetric = matches[front_and_top > MISS].sum() > 0.88 * (front_and_top > MISS).sum()
-    return Subject(vertices, faces, piece, heights, bool(symmetric), shape.category)
+    # Grown by a pixel, so that a ray which grazes the solid is not taken to run outside it.
+    heights[:, 1:-1] = np.maximum(np.maximum(heights[:, :-2], heights[:, 2:]), heights[:, 1:-1])
+    heights[..., 1:-1] = np.maximum(np.maximum(heights[..., :-2], heights[..., 2:]), heights[..., 1:-1])
+    return Subject(vertices, faces, piece, heights + 0.01, bool(symmetric), shape.category)
 
 
 def reshaped(shape: Shape, rng: np.random.Generator) -> Shape:

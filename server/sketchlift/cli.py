@@ -1,0 +1,158 @@
+"""The `sketchlift` command. Each subcommand imports what it needs when it runs, so that --help is instant."""
+
+import argparse
+import json
+import logging
+import sys
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from .api import FRAMES, plan
+from .extension import PLATFORMS, build_extension
+from .surface.export import FORMATS
+from .wire.address import DEFAULT_ADDRESS
+from .wire.data import Options
+from .wire.errors import InputError, SketchliftError
+from .wire.vocabulary import CHOICES
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    settings = vars(_parser().parse_args(arguments))
+    try:
+        return settings.pop("run")(**settings) or 0
+    except SketchliftError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _reconstruct(**settings: Any) -> int:
+    from tqdm import tqdm
+
+    batch, failed = plan(**settings), False
+    quiet = None if batch.from_folder else True
+    for _, outcome in tqdm(batch.outcomes(), total=len(batch.tasks), unit="drawing", disable=quiet):
+        if isinstance(outcome, SketchliftError):
+            tqdm.write(str(outcome), sys.stderr)
+            failed = True
+    return int(failed)
+
+
+def _serve(**settings: Any) -> None:
+    from .service.server import serve
+
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    serve(**settings)
+
+
+def _addon(output: Path, platform: str | None) -> None:
+    build_extension(output, platform)
+    print(f"Wrote {output}. Drag it into Blender.")
+    print(f"Unless 'sketchlift' is on Blender's PATH, set the extension's Server Program to {sys.executable}")
+
+
+def _train(**settings: Any) -> None:
+    _need_train_extra()
+    from sketchlift_training.trainer import Recipe, train
+
+    train(Recipe(**settings))
+
+
+def _evaluate(**settings: Any) -> None:
+    _need_train_extra()
+    from sketchlift_training.evaluation import evaluate, table
+
+    options = Options(**{name: settings.pop(name) for name in [*CHOICES, "flip_depth"]})
+    means = evaluate(options=options, **settings)
+    print(table(means), json.dumps(means["all"]), sep="\n")
+
+
+def _need_train_extra() -> None:
+    if not (find_spec("numba") and find_spec("matplotlib")):
+        raise InputError("This command needs the 'train' extra: run pip install '.[train]' in Sketchlift's folder.")
+
+
+def _positive(kind: type) -> Callable[[str], Any]:
+    def positive_number(text: str) -> Any:
+        if not 0 < kind(text) < float("inf"):
+            raise ValueError
+        return kind(text)
+
+    return positive_number
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("sketchlift", description="Turn a line drawing into a closed mesh.")
+    parser.add_argument("--version", action="version", version=version("sketchlift"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Callable[..., int | None], summary: str) -> Callable[..., object]:
+        subparser = commands.add_parser(run.__name__.lstrip("_"), help=summary, description=summary)
+        subparser.set_defaults(run=run)
+        return subparser.add_argument
+
+    add = command(_reconstruct, "turn a drawing, or a folder of them, into meshes")
+    add("source", type=Path, metavar="IN", help="an image, a strokes file, or a folder")
+    add("-o", "--output", type=Path, required=True, metavar="OUT", help="a mesh file, or a folder")
+    add("--format", choices=FORMATS, help="default: OUT's extension, or ply")
+    add("--frame", choices=FRAMES, default=FRAMES[0], help="stand it on the ground (default), or leave it on the page")
+    add("--side", type=Path, metavar="PATH", help="the same thing seen from the right: a file, or a folder")
+    add("--points", action="store_true", help="also write NAME.points.ply")
+    add("--preview", action="store_true", help="also write NAME.preview.png")
+    add("--server", metavar="ADDRESS", help="send the work to a running server")
+    _add_options(add)
+
+    add = command(_serve, "run the headless server")
+    add("--bind", dest="address", default=DEFAULT_ADDRESS, help="default: %(default)s; port 0 takes a free one")
+    add("--until-stdin-closes", action="store_true", help="end with the program that started it")
+    _add_weights(add)
+
+    add = command(_addon, "build the Blender extension")
+    add("-o", "--output", type=Path, default=Path("sketchlift.zip"), metavar="FILE.zip", help="default: %(default)s")
+    add("--platform", choices=[*PLATFORMS, "all"], help="default: this machine's")
+
+    add = command(_train, "train the network")
+    add("-o", "--output", type=Path, default=Path("runs/views"), metavar="DIR", help="a run there is resumed")
+    add("--shapes", type=Path, action="append", default=[], metavar="DIR", help="a shape pack or meshes; repeatable")
+    add("--sketches", type=Path, metavar="DIR", help="drawings by people, as .ndjson.gz")
+    add("--minutes", type=_positive(float), default=30, help="the time budget (default: %(default)s)")
+    add("--start", default="shipped", metavar="FILE", help="first weights: a file, shipped (default) or scratch")
+    add("--width", type=int, choices=range(16, 257, 16), default=32, metavar="N", help="from scratch: channels (32)")
+    add("--depth", type=_positive(int), default=5, metavar="N", help="from scratch: attention layers (5)")
+    add("--batch", type=_positive(int), default=32, metavar="N", help="samples a step in each process (32)")
+    add("--rate", type=_positive(float), default=0.001, help="the peak learning rate (%(default)s)")
+    add("--cooldown", type=float, default=0.8, metavar="SHARE", help="last share of the time, over which it falls to 0")
+    add("--workers", type=int, metavar="N", help="processes that make samples (default: every spare core, with a GPU)")
+    add("--precision", choices=("bf16", "fp32"), help="default: bf16 with CUDA; also faster on a CPU that has it")
+    add("--compile", action="store_true", help="use torch.compile")
+
+    add = command(_evaluate, "score the reconstructions of a set of cases")
+    add("folder", type=Path, metavar="DIR", help="a folder of cases; or meshes or a shape pack to make cases from")
+    add("--style", choices=("clean", "rough"), default="clean", help="which drawings to use (default: %(default)s)")
+    add("--side", action="store_true", help="give each case its side drawing")
+    add("--limit", type=_positive(int), metavar="N", help="score N cases, evenly spread")
+    add("--sheet", type=Path, metavar="FILE.png", help="write a contact sheet")
+    _add_options(add)
+    return parser
+
+
+def _add_options(add: Callable[..., object]) -> None:
+    purposes = {
+        "quality": "how fine the mesh is",
+        "solver": "the Poisson solver; screened needs Open3D",
+        "symmetry": "use the mirror plane that the network finds",
+        "category": "a hint: what it is a drawing of",
+        "view": "a hint: where it is seen from",
+    }
+    for name, purpose in purposes.items():
+        add(f"--{name}", choices=CHOICES[name], default=getattr(Options, name), help=f"{purpose} (default: %(default)s)")
+    add("--flip-depth", action="store_true", help="swap near and far")
+    _add_weights(add)
+
+
+def _add_weights(add: Callable[..., object]) -> None:
+    add("--weights", type=Path, metavar="FILE", help="weights from 'sketchlift train', in place of the shipped ones")

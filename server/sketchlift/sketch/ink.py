@@ -1,0 +1,131 @@
+"""Finding the ink in an image, and taking the pen's width off it."""
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+from skimage.morphology import skeletonize
+
+from ..wire.errors import InputError
+
+_SEARCH_SIZE = 512
+_TRACE_SIZE = 512
+_FAINTEST = 14  # Of 255.
+_WIDEST_PEN = 0.022  # Half width, as a share of the drawing. Wider ink is a fill, which has an outline.
+
+
+def centre_lines(image: Image.Image) -> np.ndarray:
+    """(N, 2) points on the middle of the image's lines, in the sketch frame. Its mode is L, RGB or RGBA."""
+    # First the whole page, coarsely; then the drawing alone at a fixed size, however small it is on the page.
+    step = -(-max(image.size) // _SEARCH_SIZE)
+    page = _Page(image.reduce(step))
+    rows, columns = np.nonzero(page.ink)
+    low = np.maximum((np.array([columns.min(), rows.min()]) - 3) * step, 0)
+    high = np.minimum((np.array([columns.max(), rows.max()]) + 4) * step, image.size)
+    size = np.maximum(np.round((high - low) * _TRACE_SIZE / (high - low).max()), 1).astype(int)
+    box = np.concatenate([low, high])
+    close_up = image.resize(tuple(size), Image.Resampling.BILINEAR, tuple(box), reducing_gap=2)
+    ink = page.ink_in(close_up, box / step)
+    if _is_a_dot(ink):
+        raise InputError("The drawing is only a dot.")
+    pixels = np.argwhere(_without_pen(ink))[:, ::-1] + 0.5
+    return (low + pixels * (high - low) / size - np.array(image.size) / 2) * [1, -1] / max(image.size)
+
+
+class _Page:
+    """What bare paper looks like at each spot, light or dark, shadows included; and the `ink` that stands out."""
+
+    def __init__(self, image: Image.Image) -> None:
+        self.backing = _backing(image)
+        values = self._flattened(image)
+        self.dark = _lines_are_light(values.mean(0))
+        values = 255 - values if self.dark else values
+        self.paper = np.stack([_paper(channel) for channel in values])
+        contrast = (self.paper - values).max(0)
+        self.ink = _without_clutter(_stands_out(contrast), photo=np.ptp(self.paper[0]) > 0)
+        if not self.ink.any():
+            raise InputError("The image is blank: it has no lines.")
+
+    def ink_in(self, close_up: Image.Image, box: np.ndarray) -> np.ndarray:
+        """The ink in a closer look at `box`, which is in the page's pixels."""
+        box = np.minimum(box, np.tile(self.ink.shape[::-1], 2))
+
+        def zoomed(plane: np.ndarray) -> np.ndarray:
+            return np.asarray(Image.fromarray(plane).resize(close_up.size, Image.Resampling.BILINEAR, tuple(box)))
+
+        values = self._flattened(close_up)
+        contrast = (np.stack([zoomed(plane) for plane in self.paper]) - (255 - values if self.dark else values)).max(0)
+        return _stands_out(contrast * (zoomed(ndimage.maximum_filter(self.ink.view(np.uint8) * 255, 3)) > 0))
+
+    def _flattened(self, image: Image.Image) -> np.ndarray:
+        """(channels, rows, columns) float32."""
+        values = np.atleast_3d(np.asarray(image, np.float32)).transpose(2, 0, 1)
+        return values[:3] + (self.backing - values[:3]) * (1 - values[3] / 255) if image.mode == "RGBA" else values
+
+
+def _backing(image: Image.Image) -> int:
+    """What to put behind transparency: white, unless all that is drawn is nearly white."""
+    if image.mode != "RGBA":
+        return 255
+    values = np.asarray(image)
+    drawn = values[values[..., 3] > 0.3 * values[..., 3].max(), :3]
+    return 0 if len(drawn) and drawn.min() > 200 else 255
+
+
+def _lines_are_light(grey: np.ndarray) -> bool:
+    """Dark paper is told by the page's edge; it must also have something lighter on it."""
+    edge = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
+    paper = np.median(grey)
+    paper = edge if abs(edge - paper) < 60 or edge > paper else paper
+    return bool(grey.max() - paper > 1.5 * (paper - grey.min()) and paper < 150)
+
+
+def _paper(channel: np.ndarray) -> np.ndarray:
+    """A page made on a computer has one colour around the drawing. A photo's is what is left with thin marks gone."""
+    edge = np.concatenate([channel[0], channel[-1], channel[:, 0], channel[:, -1]])
+    level = np.median(edge)
+    if np.mean(np.abs(edge - level) <= 2) > 0.7 and level >= np.median(channel) - 2:
+        return np.full_like(channel, level)
+    reach = max(channel.shape) // 16 | 1
+    return ndimage.grey_closing(np.maximum(ndimage.uniform_filter(channel, 3), channel - 6), reach)
+
+
+def _stands_out(contrast: np.ndarray) -> np.ndarray:
+    """Marks that are strong somewhere, each cut at half of its own darkness so that faint ones stay whole."""
+    marked = contrast[contrast > _FAINTEST]
+    if not len(marked):
+        return contrast > _FAINTEST
+    strong = np.percentile(marked, 97)
+    marks = contrast > np.maximum(ndimage.maximum_filter(contrast, 9) / 2, max(_FAINTEST, 0.15 * strong))
+    labels, count = ndimage.label(marks, np.ones((3, 3)))
+    keep = np.zeros(count + 1, bool)
+    keep[labels[marks & (contrast >= 0.4 * strong)]] = True
+    return keep[labels]
+
+
+def _without_clutter(ink: np.ndarray, photo: bool) -> np.ndarray:
+    """Drop dust well apart from the drawing and, in a photo, what reaches in from the border, such as a table."""
+    labels, count = ndimage.label(ndimage.maximum_filter(ink, 15))
+    amounts = np.bincount(labels[ink], minlength=count + 1)
+    if not photo:
+        return ink & (amounts >= min(4, amounts.max()))[labels]
+    central = np.outer(*(np.hanning(n + 2)[1:-1] for n in ink.shape))
+    keep = amounts >= 0.012 * amounts.max()
+    keep[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False
+    keep[np.bincount(labels[ink], central[ink], count + 1).argmax()] = True
+    return ink & keep[labels]
+
+
+def _is_a_dot(ink: np.ndarray) -> bool:
+    """The close-up has a margin of three coarse pixels, so a speck fills little of it."""
+    return not ink.any() or np.ptp(np.argwhere(ink), axis=0).max() < 0.5 * max(ink.shape) < 2 * np.sqrt(ink.sum())
+
+
+def _without_pen(ink: np.ndarray) -> np.ndarray:
+    """Undo the pen: thin lines give their middle, and merged lines and fills give the path around their core."""
+    middle = skeletonize(ink)
+    inside = ndimage.distance_transform_cdt(np.pad(ink, 1), "chessboard")[1:-1, 1:-1]
+    pen = np.percentile(inside[middle], 40)
+    pen = 1 if pen > _WIDEST_PEN * max(ink.shape) else pen
+    core = ndimage.maximum_filter(inside > 1.3 * pen + 0.8, 2 * int(0.3 * pen + 1.8) + 1) & (inside >= pen)
+    rim = core & ~ndimage.minimum_filter(core, 3, mode="constant")
+    return rim | (middle & ~core)

@@ -1,0 +1,72 @@
+"""Poisson reconstruction on a regular grid, solved by FFT."""
+
+import itertools
+
+import numpy as np
+import torch
+from scipy.fft import next_fast_len
+from torch import Tensor
+
+from ..device import best_device
+from ..wire.data import PointCloud
+from .volume import Volume
+
+_MARGIN = 5
+_BLUR = 0.6  # In voxels.
+
+
+@torch.inference_mode()
+def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
+    """The field whose gradient best matches the normals, and which is zero at the points."""
+    origin = cloud.points.min(0) - _MARGIN * voxel
+    where = (cloud.points - origin) / voxel
+    shape = tuple(next_fast_len(int(n) + _MARGIN + 1, real=True) for n in where.max(0))
+    points = _Stencil(torch.tensor(where, dtype=torch.float32, device=best_device()), shape)
+
+    # Each point stands for the area around it, so that a crowd pulls no harder than a sparse patch.
+    area = 1 / points.gather(_blurred(points.splat(torch.ones_like(points.weights[0]))))
+    divergence = torch.zeros(shape, device=area.device)
+    for axis, normal in enumerate(torch.tensor(cloud.normals.T, dtype=torch.float32, device=area.device)):
+        flux = points.splat(normal * area)
+        divergence += flux.roll(-1, axis) - flux.roll(1, axis)
+    waves = [torch.fft.fftfreq(shape[0])[:, None, None], torch.fft.fftfreq(shape[1])[:, None], torch.fft.rfftfreq(shape[2])]
+    squared = sum((2 * torch.pi * wave.to(area.device)) ** 2 for wave in waves)
+    response = torch.exp(squared * (-(_BLUR**2) / 2)) / squared  # type: ignore[arg-type]
+    response[0, 0, 0] = 0
+    field = torch.fft.irfftn(torch.fft.rfftn(divergence) * response, shape)
+
+    # One level for the whole surface would erode thin parts. Near the points, use the level that they lie on.
+    levels = points.gather(field)
+    level = (levels * area).sum() / area.sum()
+    shift, support = (_blurred(_blurred(points.splat(values))) for values in ((levels - level) * area, area))
+    field -= level + shift / (support + 0.01)
+    return Volume(field.cpu().numpy(), origin, voxel).sealed(-1)
+
+
+class _Stencil:
+    """The eight voxels around each point, with their trilinear weights."""
+
+    def __init__(self, where: Tensor, shape: tuple[int, ...]) -> None:
+        corners = torch.tensor(list(itertools.product((0, 1), repeat=3)), device=where.device)[:, None]
+        base = where.floor()
+        self.shape = shape
+        self.weights = (1 - (base + corners - where).abs()).prod(2)
+        x, y, z = (base.long() + corners).unbind(2)
+        self.index = (x * shape[1] + y) * shape[2] + z
+
+    def splat(self, values: Tensor) -> Tensor:
+        grid = values.new_zeros(self.shape)
+        grid.view(-1).scatter_add_(0, self.index.ravel(), (self.weights * values).ravel())
+        return grid
+
+    def gather(self, grid: Tensor) -> Tensor:
+        return (grid.ravel()[self.index] * self.weights).sum(0)
+
+
+def _blurred(grid: Tensor) -> Tensor:
+    """A [1, 2, 1] kernel along each axis, in place. The margin is empty, so the grid can be treated as flat."""
+    flat = grid.view(-1)
+    for stride in grid.stride():
+        pairs = flat[stride:] + flat[:-stride]
+        torch.add(pairs[stride:], pairs[:-stride], out=flat[stride:-stride])
+    return grid.mul_(1 / 64)

@@ -1,0 +1,13 @@
+"""Arithmetic on many vectors at once."""
+
+import numpy as np
+
+
+def dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """(N,) dot products of (N, 3) vectors."""
+    return np.einsum("ij,ij->i", a, b)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """(N, 3) vectors scaled to length 1; zero vectors stay."""
+    return vectors / (np.sqrt(dots(vectors, vectors))[:, None] + 1e-20)

@@ -1,0 +1,47 @@
+"""A scalar field on a grid, positive inside a solid."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from ..wire.data import PointCloud
+from .vectors import unit
+
+
+@dataclass(frozen=True)
+class Volume:
+    """`values[i, j, k]` lies at `origin + voxel * (i, j, k)`."""
+
+    values: np.ndarray
+    origin: np.ndarray
+    voxel: float
+
+    def sealed(self, outside: float) -> "Volume":
+        """With its outermost voxels set to `outside`, so that its surface is closed."""
+        return replace(self, values=np.pad(self.values[1:-1, 1:-1, 1:-1], 1, constant_values=outside))
+
+    def at(self, points: np.ndarray) -> np.ndarray:
+        """Values at (..., 3) points; beyond the grid, those of its edge."""
+        scale = 2 / self.voxel / (np.array(self.values.shape) - 1)
+        where = torch.from_numpy(((points - self.origin) * scale - 1).astype(np.float32)).flip(-1)
+        grid = torch.from_numpy(self.values)[None, None]
+        found = F.grid_sample(grid, where.reshape(1, 1, 1, -1, 3), padding_mode="border", align_corners=True)
+        return found.numpy().reshape(points.shape[:-1])
+
+    def surface(self) -> PointCloud:
+        """A point wherever a grid edge crosses zero. The volume must be sealed."""
+        flat, inside = self.values.ravel(), self.values.ravel() > 0
+        strides = np.array(self.values.strides) // self.values.itemsize
+
+        def gradient(index: np.ndarray) -> np.ndarray:
+            return flat.take(index[:, None] + strides, mode="clip") - flat.take(index[:, None] - strides, mode="clip")
+
+        points, normals = [], []
+        for axis, stride in enumerate(strides):
+            index = np.flatnonzero(inside[stride:] != inside[:-stride])
+            share = (flat[index] / (flat[index] - flat[index + stride]))[:, None]
+            points.append(np.stack(np.unravel_index(index, self.values.shape), 1) + share * np.eye(3)[axis])
+            normals.append(gradient(index) * (share - 1) - gradient(index + stride) * share)
+        return PointCloud(self.origin + self.voxel * np.concatenate(points), unit(np.concatenate(normals)))

@@ -1,0 +1,68 @@
+"""Parts that touch in the drawing are one object, so they must touch in the solid too."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from ..surface.volume import Volume
+from .solid import BAND, THINNEST
+
+_MOST_PIECES = 40
+
+
+def joined(solid: Volume) -> Volume:
+    """Loose pieces that add to the outline are bridged to the rest, and the others dropped. Pieces drawn apart stay."""
+    # A little above zero, since a neck thinner than that would not survive meshing.
+    labels, count = ndimage.label(solid.values > 0.3)
+    if count < 2:
+        return solid
+    cells = np.argwhere(labels)
+    piece = labels[tuple(cells.T)]
+    drawn_as = ndimage.label(solid.values.max(2) > 0, np.ones((3, 3)))[0]
+    sizes = np.bincount(piece)
+    values, covered = solid.values.copy(), np.zeros(drawn_as.shape, bool)
+    groups: dict[int, list[np.ndarray]] = {}
+    for rank, label in enumerate(np.argsort(-sizes[1:]) + 1):
+        own = cells[piece == label]
+        shadow = np.zeros_like(covered)
+        shadow[own[:, 0], own[:, 1]] = True
+        if rank < _MOST_PIECES and ((shadow & ~covered).sum() > 3 or sizes[label] > 0.02 * len(cells)):
+            covered |= ndimage.maximum_filter(shadow, 3)
+            groups.setdefault(drawn_as[tuple(own[0, :2])], []).append(own)
+        else:
+            box = _box(own, 2, values.shape)
+            values[box][ndimage.maximum_filter(labels[box] == label, 3) & np.isin(labels[box], (0, label))] = -BAND
+    for pieces in groups.values():
+        _connect(values, pieces)
+    return replace(solid, values=values).sealed(-BAND)
+
+
+def _connect(values: np.ndarray, pieces: list[np.ndarray]) -> None:
+    """Join pieces by the shortest bridges, nearest first. A bridge along z is preferred: the drawing hides it."""
+    stretch = np.array([1, 1, 0.5])
+    shells = [own[values[tuple(own.T)] < 1.5] for own in pieces]
+    best = dict.fromkeys(range(1, len(shells)), (np.inf, shells[0][0], shells[0][0]))
+    newest = 0
+    while best:
+        tree = cKDTree(shells[newest] * stretch, balanced_tree=False, compact_nodes=False)
+        for other in best:
+            some = shells[other][:: len(shells[other]) // 300 + 1]
+            gaps, ends = tree.query(some * stretch)
+            if gaps.min() < best[other][0]:
+                best[other] = (gaps.min(), some[gaps.argmin()], shells[newest][ends[gaps.argmin()]])
+        newest = min(best, key=lambda other: best[other][0])
+        _add_rod(values, *best.pop(newest)[1:])
+
+
+def _add_rod(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> None:
+    box = _box(np.stack([start, end]), 4, values.shape)
+    offsets = np.moveaxis(np.mgrid[box], 0, -1) - start
+    along = (offsets @ (end - start) / ((end - start) @ (end - start))).clip(0, 1)
+    distance = np.linalg.norm(offsets - along[..., None] * (end - start), axis=-1)
+    values[box] = np.maximum(values[box], 1.35 * THINNEST - distance)
+
+
+def _box(cells: np.ndarray, margin: int, shape: tuple[int, ...]) -> tuple[slice, ...]:
+    return tuple(map(slice, np.maximum(cells.min(0) - margin, 0), np.minimum(cells.max(0) + margin + 1, shape)))

@@ -1,0 +1,89 @@
+"""A reading made into sound geometry: for each pixel of the drawing, up to two stretches of solid along z."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from scipy.sparse.linalg import LinearOperator, cg
+
+from .network import MAP_SIZE
+from .reading import Reading
+from .silhouette import resized, silhouette
+
+PIXEL = 2 / MAP_SIZE
+_TRUST_IN_DEPTH = 0.03  # Against the normals. Lower gives flatter faces, and lets the whole drift.
+_CLIFF = 9 * PIXEL
+
+
+@dataclass(frozen=True)
+class Layer:
+    """(MAP_SIZE, MAP_SIZE) maps in canvas units. The solid is where `outline` > 0 and `back` < z < `front`."""
+
+    outline: np.ndarray
+    front: np.ndarray
+    back: np.ndarray
+
+
+def layers_from(reading: Reading, ink: np.ndarray, thinnest: float) -> list[Layer]:
+    """The visible layer, then the one hidden behind it if there is one."""
+    outline = resized(silhouette(reading.mask, ink, thinnest), MAP_SIZE)
+    inside = outline > -PIXEL / 2
+    front, thickness = _without_smear(inside, reading.front, reading.thickness)
+    front = _follow_normals(front, reading.front_normal, inside)
+    back = _follow_normals(front - np.maximum(thickness, 0), reading.back_normal, inside)
+    layers = [Layer(outline, *_spread(inside, front, back))]
+
+    hidden = ndimage.binary_opening(inside & (reading.layered > 0.5), np.ones((2, 2)))
+    if hidden.any():
+        distance = ndimage.distance_transform_edt(hidden) - ndimage.distance_transform_edt(~hidden)
+        # Grown a little, to join the visible part that it continues.
+        distance = ndimage.gaussian_filter(distance - np.sign(distance) / 2 + 0.7, 0.8) * PIXEL
+        front, thickness = _without_smear(hidden, reading.far_front, reading.far_thickness)
+        layers.append(Layer(np.minimum(outline, distance, dtype=np.float32), *_spread(hidden, front, front - thickness)))
+    return layers
+
+
+def _without_smear(inside: np.ndarray, front: np.ndarray, thickness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where one part passes before another, a network blends their depths. Give each such pixel to one of them."""
+    shifts = [(y, x) for y in (0, -1, 1) for x in (0, -1, 1)]
+    fronts, thicknesses, usable = (np.stack([np.roll(m, s, (0, 1)) for s in shifts]) for m in (front, thickness, inside))
+    fronts = np.where(usable, fronts, front)
+    high, low = fronts.max(0), fronts.min(0)
+    choice = np.where(high - front < front - low, fronts.argmax(0), fronts.argmin(0)) * (high - low > _CLIFF)
+    return np.take_along_axis(fronts, choice[None], 0)[0], np.take_along_axis(thicknesses, choice[None], 0)[0]
+
+
+def _follow_normals(depth: np.ndarray, normal: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """Keep the depth's broad form but take its slopes from the normals, which are flat where a face is flat."""
+    normal = normal / (np.linalg.norm(normal, axis=0) + 1e-6)
+    slopes = -normal[:2] * np.sign(normal[2]) / np.maximum(np.abs(normal[2]), 0.15) * PIXEL
+    weights, pull = [], np.zeros_like(depth)
+    for slope, axis in zip(slopes, (1, 0)):
+        wanted = (slope + np.roll(slope, -1, axis)) / 2
+        misfit = wanted - (np.roll(depth, -1, axis) - depth)
+        # Where the depth disagrees strongly, the surface breaks, and normals say nothing about the jump.
+        weight = (inside & np.roll(inside, -1, axis)) / (1 + (misfit / (1.2 * PIXEL)) ** 4 + (wanted / (3 * PIXEL)) ** 2)
+        weights.append((weight, axis))
+        pull += np.roll(weight * misfit, 1, axis) - weight * misfit
+
+    def apply(flat: np.ndarray) -> np.ndarray:
+        change = flat.reshape(depth.shape)
+        out = _TRUST_IN_DEPTH * change
+        for weight, axis in weights:
+            flow = weight * (np.roll(change, -1, axis) - change)
+            out += np.roll(flow, 1, axis) - flow
+        return out.ravel()
+
+    system = LinearOperator((depth.size, depth.size), apply, dtype=np.float32)
+    return depth + cg(system, pull.ravel(), maxiter=40)[0].reshape(depth.shape)
+
+
+def _spread(inside: np.ndarray, *maps: np.ndarray) -> list[np.ndarray]:
+    """The maps with each pixel outside taking the nearest value inside, so that resampling stays sound at the rim."""
+    nearest = tuple(ndimage.distance_transform_edt(~inside, return_distances=False, return_indices=True))
+    return [values[nearest].clip(-3, 3) for values in maps]
+
+
+def flipped(layers: list[Layer], camera: np.ndarray) -> tuple[list[Layer], np.ndarray]:
+    """The other reading of the same lines, near for far, and the camera that would see it so."""
+    return [Layer(layer.outline, -layer.back, -layer.front) for layer in layers], camera * np.outer([1, 1, -1], [-1, 1, 1])

@@ -1,0 +1,70 @@
+"""The solid that the layers describe, as a volume."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ..frames import to_pixels
+from ..surface.volume import Volume
+from .layers import Layer
+from .network import MAP_SIZE
+
+BAND = 2.0  # Distances are kept up to this many voxels from the surface.
+THINNEST = 1.15  # The radius, in voxels, of the thinnest rod that a grid can hold.
+
+
+@dataclass(frozen=True)
+class _Slab:
+    """A layer on the volume's columns, in voxels. `facing` turns a distance along z into one along the normal."""
+
+    outline: np.ndarray
+    front: np.ndarray
+    back: np.ndarray
+    front_facing: np.ndarray
+    back_facing: np.ndarray
+
+
+def solid_from(layers: list[Layer], voxel: float) -> Volume:
+    """Values are distances to the surface in voxels, positive inside and clipped to BAND."""
+    rows, columns = np.nonzero(layers[0].outline > -voxel)
+    low = np.array([columns.min(), rows.min()]) * 2 / MAP_SIZE - 1 - 3 * voxel
+    high = np.array([columns.max() + 1, rows.max() + 1]) * 2 / MAP_SIZE - 1 + 3 * voxel
+    x, y = (to_pixels(np.arange(a, b, voxel), MAP_SIZE) for a, b in zip(low, high))
+    slabs = [_slab(layer, x, y, voxel) for layer in layers]
+    near = [slab.outline > -BAND for slab in slabs]
+    bottom = np.floor(min(slab.back[at].min(initial=np.inf) for slab, at in zip(slabs, near))) - 4
+    top = max(slab.front[at].max(initial=-np.inf) for slab, at in zip(slabs, near)) + 5
+    z = np.arange(bottom, top, dtype=np.float32)
+
+    values = np.full((len(x), len(y), len(z)), -BAND, np.float32)
+    for slab, at in zip(slabs, near):
+        along = np.minimum(
+            (slab.front[at, None] - z) * slab.front_facing[at, None],
+            (z - slab.back[at, None]) * slab.back_facing[at, None],
+        )
+        values[at] = np.maximum(values[at], np.minimum(along, slab.outline[at, None].clip(max=BAND)))
+    return Volume(values, np.append(low, bottom * voxel), voxel).sealed(-BAND)
+
+
+def _slab(layer: Layer, x: np.ndarray, y: np.ndarray, voxel: float) -> _Slab:
+    at = np.meshgrid(y, x)
+
+    def sampled(plane: np.ndarray, order: int = 1) -> np.ndarray:
+        return ndimage.map_coordinates(plane / voxel, at, np.float32, order, mode="nearest")
+
+    def without_ramps(plane: np.ndarray) -> np.ndarray:
+        smooth, stepped = sampled(plane), sampled(plane, 0)
+        return np.where(np.abs(smooth - stepped) * voxel < 5 / MAP_SIZE, smooth, stepped)
+
+    front, back = without_ramps(layer.front), without_ramps(layer.back)
+    front_facing, back_facing = _facing(front), _facing(back)
+    # A sheet seen at a slant needs more length along z to keep its thickness.
+    lacking = np.maximum(2 * THINNEST / np.maximum(front_facing, back_facing) - (front - back), 0) / 2
+    return _Slab(sampled(layer.outline), front + lacking, back - lacking, front_facing, back_facing)
+
+
+def _facing(depth: np.ndarray) -> np.ndarray:
+    """The z of the unit normal, from the gentler of the two one-sided slopes so that a cliff does not count."""
+    slopes = [np.minimum(*(np.abs(np.roll(depth, way, axis) - depth) for way in (1, -1))) for axis in (0, 1)]
+    return ndimage.uniform_filter(np.maximum((1 + slopes[0] ** 2 + slopes[1] ** 2) ** -0.5, 0.25), 3)

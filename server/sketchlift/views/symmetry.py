@@ -1,0 +1,1 @@
+symmetrised=None

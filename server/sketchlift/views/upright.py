@@ -1,0 +1,31 @@
+"""Standing the result on the ground, facing forward."""
+
+import numpy as np
+from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
+
+from ..frames import similarity
+from ..wire.data import Mesh
+
+_NEVER_AT_REST = ("airplane", "bird", "fish", "gun", "human", "tool")
+_MOST_TILT = np.radians(14)
+
+
+def to_upright(mesh: Mesh, camera: np.ndarray, category: str, scale: float) -> np.ndarray:
+    """The (4, 4) matrix from the canvas frame to the upright frame, where a canvas unit is `scale` long."""
+    turn = camera.T if category in _NEVER_AT_REST else _settled(mesh.vertices @ camera) @ camera.T
+    vertices = mesh.vertices @ turn.T * scale
+    low, high = vertices.min(0), vertices.max(0)
+    return similarity(turn * scale, -np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2]))
+
+
+def _settled(vertices: np.ndarray) -> np.ndarray:
+    """The small rotation that rests a nearly upright shape on its feet, if it has a broad footing."""
+    points = vertices[:: len(vertices) // 4000 + 1]
+    hull = ConvexHull(points, qhull_options="QJ")
+    a, b, c = points[hull.simplices.T]
+    areas, normals = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2, hull.equations[:, :3]
+    under = normals[:, 1] < -np.cos(_MOST_TILT)
+    if areas[under].sum() < 0.2 * np.ptp(points[:, 0]) * np.ptp(points[:, 2]):
+        return np.eye(3)
+    return Rotation.align_vectors([[0, -1, 0]], [areas[under] @ normals[under]])[0].as_matrix()

@@ -1,0 +1,97 @@
+"""What goes into a reconstruction and what comes out, the same in one process as across a socket."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .errors import InputError
+from .vocabulary import CHOICES
+
+
+@dataclass(frozen=True)
+class Strokes:
+    """Polylines end to end: `points` (N, 2) with y down, of which each stroke takes its share in `counts` (S,)."""
+
+    points: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def from_lists(cls, strokes: Iterable[ArrayLike]) -> "Strokes":
+        """Values after a point's x and y, such as pressure, are passed over."""
+        try:
+            lines = [np.array([point[:2] for point in stroke], float) for stroke in strokes]  # type: ignore
+            lines = [line.reshape(len(line), 2) for line in lines]
+        except (TypeError, ValueError, LookupError, OverflowError) as error:
+            raise InputError("Each stroke must be a list of [x, y] points.") from error
+        return cls(np.concatenate([np.empty((0, 2)), *lines]), np.array([len(line) for line in lines], np.int64))
+
+
+# Strokes, an image's pixels (rows from the top), or the content of an image file or a strokes file.
+Drawing = Strokes | np.ndarray | bytes
+
+
+@dataclass(frozen=True)
+class Options:
+    """docs/command-line.md says what each does."""
+
+    quality: str = "standard"
+    solver: str = "grid"
+    symmetry: str = "auto"
+    category: str = "auto"
+    view: str = "auto"
+    flip_depth: bool = False
+
+    def __post_init__(self) -> None:
+        for name, allowed in CHOICES.items():
+            check_choice(name, getattr(self, name), allowed)
+        check_choice("flip_depth", self.flip_depth, (False, True))
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "Options":
+        for name in values:
+            check_choice("option", name, tuple(field.name for field in fields(cls)))
+        return cls(**values)
+
+
+def check_choice(name: str, value: object, allowed: tuple[object, ...]) -> None:
+    if value not in allowed:
+        raise InputError(f"Unknown {name} {value!r}: choose from {', '.join(map(str, allowed))}.")
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """`vertices` (V, 3) and triangles `faces` (F, 3), anticlockwise from outside."""
+
+    vertices: np.ndarray
+    faces: np.ndarray
+
+
+@dataclass(frozen=True)
+class PointCloud:
+    """`points` (N, 3) and their outward unit `normals` (N, 3)."""
+
+    points: np.ndarray
+    normals: np.ndarray
+
+
+@dataclass(frozen=True)
+class Result:
+    """`to_upright` is the (4, 4) matrix that takes the mesh and the cloud, as they are, to the upright frame."""
+
+    mesh: Mesh
+    cloud: PointCloud
+    category: str
+    to_upright: np.ndarray
+
+    def moved(self, matrix: np.ndarray) -> "Result":
+        """The result under a (4, 4) rotation, uniform scale and translation."""
+        linear, offset = matrix[:3, :3].T, matrix[:3, 3]
+        return Result(
+            Mesh(self.mesh.vertices @ linear + offset, self.mesh.faces),
+            PointCloud(self.cloud.points @ linear + offset, self.cloud.normals @ (linear / np.linalg.norm(linear[0]))),
+            self.category,
+            self.to_upright @ np.linalg.inv(matrix),
+        )

@@ -1,0 +1,105 @@
+"""The figures that score a mesh. docs/figures.md defines them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
+
+from sketchlift.frames import SURROUND, pixel_centres, to_pixels
+from sketchlift.surface.vectors import dots
+from sketchlift.wire.data import Mesh
+
+from .render import MISS, face_normals, hidden_from_all, render
+
+_REACH = 1.3  # Half the width of a view, in bounding radii of the true shape.
+_PIXELS, _VOXELS, _SPACING, _NEAR = 160, 64, 0.012, 0.05
+WORST = {"chamfer": 1.0, "hausdorff": 1.0, "normal": 90.0, "depth": 1.0, "volume": 1.0, "fscore": 0.0}
+NO_FIT = dict.fromkeys(["covered", "outline", "filled", "deep"], 0.0)
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """A shape as the surrounding cameras see it, in units of _REACH."""
+
+    heights: np.ndarray
+    points: np.ndarray
+    normals: np.ndarray
+
+    @classmethod
+    def of(cls, vertices: np.ndarray, faces: np.ndarray) -> "_Seen":
+        vertices, ticks = vertices / _REACH, pixel_centres(_PIXELS)
+        heights, points, hit_faces = [], [], []
+        for camera in SURROUND:
+            _, (z,), (face,) = render(vertices @ camera.T, faces, _PIXELS, layers=1)
+            rows, columns = np.nonzero(face >= 0)
+            heights.append(z)
+            points.append(np.column_stack([ticks[columns], ticks[rows], z[rows, columns]]) @ camera)
+            hit_faces.append(face[rows, columns])
+        cells = np.floor(np.concatenate(points) * _REACH / _SPACING).astype(np.int64)
+        one_per_cell = np.unique(cells @ [1 << 40, 1 << 20, 1], return_index=True)[1]
+        normals = face_normals(vertices, faces)[np.concatenate(hit_faces)[one_per_cell]]
+        return cls(np.stack(heights), np.concatenate(points)[one_per_cell], normals)
+
+    def solid(self) -> np.ndarray:
+        centres = np.stack(np.meshgrid(*[pixel_centres(_VOXELS)] * 3, indexing="ij"), -1).reshape(-1, 3)
+        solid = hidden_from_all(centres, SURROUND, self.heights).reshape((_VOXELS,) * 3)
+        solid[tuple(np.round(to_pixels(self.points, _VOXELS)).clip(0, _VOXELS - 1).astype(int).T)] = True
+        return solid
+
+
+def against_truth(mesh: Mesh, truth: Mesh) -> dict[str, float]:
+    """Both are in the sketch frame. An offset in depth is forgiven, since a drawing cannot tell it."""
+    centre = (truth.vertices.min(0) + truth.vertices.max(0)) / 2
+    radius = np.linalg.norm(truth.vertices - centre, axis=1).max()
+    true = _Seen.of((truth.vertices - centre) / radius, truth.faces)
+    vertices = (mesh.vertices - centre) / radius
+    vertices[:, 2] -= (vertices[:, 2].min() + vertices[:, 2].max()) / 2
+    unmoved = _Seen.of(vertices, mesh.faces).points
+    if not len(unmoved):
+        return WORST
+    vertices[:, 2] += (true.points[:, 2].mean() - unmoved[:, 2].mean()) * _REACH
+    ours = _Seen.of(vertices, mesh.faces)
+
+    distances, angles = [], []
+    for source, target in [(ours, true), (true, ours)]:
+        distance, nearest = cKDTree(target.points, 32, balanced_tree=False).query(source.points)
+        cosines = np.abs(dots(source.normals, target.normals[nearest]))
+        distances.append(distance * _REACH)
+        angles.append(np.degrees(np.arccos(cosines.clip(max=1))).mean())
+    precision, recall = ((distance < _NEAR).mean() for distance in distances)
+    both = (ours.heights > MISS) & (true.heights > MISS)
+    solid, true_solid = ours.solid(), true.solid()
+    return {
+        "chamfer": float(np.mean([distance.mean() for distance in distances])),
+        "hausdorff": max(distance.max() for distance in distances),
+        "normal": float(np.mean(angles)),
+        "depth": np.abs(ours.heights - true.heights)[both].mean() * _REACH if both.any() else WORST["depth"],
+        "volume": 1 - (solid & true_solid).sum() / (solid | true_solid).sum(),
+        "fscore": 2 * precision * recall / max(precision + recall, 1e-9),
+    }
+
+
+def against_ink(mesh: Mesh, ink: np.ndarray) -> dict[str, float]:
+    """`ink` is a square bool image, rows running upward, and the mesh is in that image's sketch frame."""
+    shadow = render(mesh.vertices * 2, mesh.faces, len(ink), layers=1).count > 0
+    if not shadow.any() or not ink.any():
+        return NO_FIT
+    size, extent = np.ptp(np.argwhere(ink), axis=0).max(), np.ptp(mesh.vertices, axis=0)
+    rim = shadow ^ ndimage.binary_erosion(shadow)
+    return {
+        "covered": np.mean(ndimage.distance_transform_edt(~shadow)[ink] <= 0.015 * size),
+        "outline": np.mean(ndimage.distance_transform_edt(~ink)[rim] <= 0.03 * size),
+        "filled": np.mean(shadow[ndimage.binary_fill_holes(ink)]),
+        "deep": extent[2] / extent[:2].max(),
+    }
+
+
+def soundness(mesh: Mesh) -> dict[str, float]:
+    tails, heads = mesh.faces.ravel(), mesh.faces[:, [1, 2, 0]].ravel()
+    uses = coo_matrix((np.ones(len(tails)), (tails, heads)), shape=(len(mesh.vertices),) * 2).tocsr()
+    closed = uses.max() == 1 and (uses != uses.T).nnz == 0 and np.linalg.det(mesh.vertices[mesh.faces]).sum() > 0
+    piece = connected_components(uses, directed=False)[1][mesh.faces[:, 0]]
+    return {"closed": float(closed), "whole": float(np.bincount(piece).max() >= 0.95 * len(piece))}
