@@ -22,6 +22,24 @@ class Volume:
         """With its outermost voxels set to `outside`, so that its surface is closed."""
         return replace(self, values=np.pad(self.values[1:-1, 1:-1, 1:-1], 1, constant_values=outside))
 
+    def covering(self, points: np.ndarray, outside: float) -> "Volume":
+        """A copy, grown to hold the (N, 3) points with a few voxels to spare."""
+        where = (points - self.origin) / self.voxel
+        before = np.ceil(4 - where.min(0)).clip(0).astype(int)
+        after = np.ceil(where.max(0) + 5 - self.values.shape).clip(0).astype(int)
+        values = np.pad(self.values, np.column_stack([before, after]), constant_values=outside)
+        return Volume(values, self.origin - before * self.voxel, self.voxel)
+
+    def box(self, low: np.ndarray | float, high: np.ndarray | float) -> tuple[slice, ...]:
+        """The voxels between two corners."""
+        ends = (np.ceil((corner - self.origin) / self.voxel).clip(0, self.values.shape) for corner in (low, high))
+        return tuple(slice(int(start), int(stop)) for start, stop in zip(*ends))
+
+    def positions(self, box: tuple[slice, ...]) -> np.ndarray:
+        """(I, J, K, 3) positions of the voxels in a box."""
+        axes = [(start + self.voxel * np.r_[span]).astype(np.float32) for start, span in zip(self.origin, box)]
+        return np.stack(np.meshgrid(*axes, indexing="ij", copy=False), -1)
+
     def at(self, points: np.ndarray) -> np.ndarray:
         """Values at (..., 3) points; beyond the grid, those of its edge."""
         scale = 2 / self.voxel / (np.array(self.values.shape) - 1)

@@ -12,7 +12,7 @@ from .silhouette import resized, silhouette
 
 PIXEL = 2 / MAP_SIZE
 _TRUST_IN_DEPTH = 0.03  # Against the normals. Lower gives flatter faces, and lets the whole drift.
-_CLIFF = 9 * PIXEL
+CLIFF = 7 * PIXEL
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,16 @@ def layers_from(reading: Reading, ink: np.ndarray, thinnest: float) -> list[Laye
 
 def _without_smear(inside: np.ndarray, front: np.ndarray, thickness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where one part passes before another, a network blends their depths. Give each such pixel to one of them."""
-    shifts = [(y, x) for y in (0, -1, 1) for x in (0, -1, 1)]
-    fronts, thicknesses, usable = (np.stack([np.roll(m, s, (0, 1)) for s in shifts]) for m in (front, thickness, inside))
-    fronts = np.where(usable, fronts, front)
-    high, low = fronts.max(0), fronts.min(0)
-    choice = np.where(high - front < front - low, fronts.argmax(0), fronts.argmin(0)) * (high - low > _CLIFF)
-    return np.take_along_axis(fronts, choice[None], 0)[0], np.take_along_axis(thicknesses, choice[None], 0)[0]
+    for axis in (0, 1):
+        around = [np.roll(np.where(inside, front, np.nan), shift, axis) for shift in (2, 1, -1, -2)]
+        drop = np.abs(around[2] - around[1])
+        # A steep face also drops fast, but it goes on dropping to either side.
+        cliff = (drop > CLIFF) & (drop > 5 * np.fmax(np.abs(around[1] - around[0]), np.abs(around[3] - around[2])))
+        before = np.abs(front - around[1]) < np.abs(front - around[2])
+        front, thickness = (
+            np.where(cliff, np.where(before, np.roll(m, 1, axis), np.roll(m, -1, axis)), m) for m in (front, thickness)
+        )
+    return front, thickness
 
 
 def _follow_normals(depth: np.ndarray, normal: np.ndarray, inside: np.ndarray) -> np.ndarray:

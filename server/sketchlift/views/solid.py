@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..frames import to_pixels
+from ..frames import pixel_centres, to_pixels
 from ..surface.volume import Volume
-from .layers import Layer
+from .layers import CLIFF, Layer
 from .network import MAP_SIZE
 
 BAND = 2.0  # Distances are kept up to this many voxels from the surface.
@@ -28,8 +28,8 @@ class _Slab:
 def solid_from(layers: list[Layer], voxel: float) -> Volume:
     """Values are distances to the surface in voxels, positive inside and clipped to BAND."""
     rows, columns = np.nonzero(layers[0].outline > -voxel)
-    low = np.array([columns.min(), rows.min()]) * 2 / MAP_SIZE - 1 - 3 * voxel
-    high = np.array([columns.max() + 1, rows.max() + 1]) * 2 / MAP_SIZE - 1 + 3 * voxel
+    low = pixel_centres(MAP_SIZE)[[columns.min(), rows.min()]] - 3 * voxel
+    high = pixel_centres(MAP_SIZE)[[columns.max(), rows.max()]] + 4 * voxel
     x, y = (to_pixels(np.arange(a, b, voxel), MAP_SIZE) for a, b in zip(low, high))
     slabs = [_slab(layer, x, y, voxel) for layer in layers]
     near = [slab.outline > -BAND for slab in slabs]
@@ -54,8 +54,9 @@ def _slab(layer: Layer, x: np.ndarray, y: np.ndarray, voxel: float) -> _Slab:
         return ndimage.map_coordinates(plane / voxel, at, np.float32, order, mode="nearest")
 
     def without_ramps(plane: np.ndarray) -> np.ndarray:
-        smooth, stepped = sampled(plane), sampled(plane, 0)
-        return np.where(np.abs(smooth - stepped) * voxel < 5 / MAP_SIZE, smooth, stepped)
+        """Interpolating across a cliff would hang a web between two parts."""
+        at_cliff = sampled(np.abs(ndimage.laplace(plane)), 0) * voxel > CLIFF
+        return np.where(at_cliff, sampled(plane, 0), sampled(plane))
 
     front, back = without_ramps(layer.front), without_ramps(layer.back)
     front_facing, back_facing = _facing(front), _facing(back)
@@ -67,4 +68,4 @@ def _slab(layer: Layer, x: np.ndarray, y: np.ndarray, voxel: float) -> _Slab:
 def _facing(depth: np.ndarray) -> np.ndarray:
     """The z of the unit normal, from the gentler of the two one-sided slopes so that a cliff does not count."""
     slopes = [np.minimum(*(np.abs(np.roll(depth, way, axis) - depth) for way in (1, -1))) for axis in (0, 1)]
-    return ndimage.uniform_filter(np.maximum((1 + slopes[0] ** 2 + slopes[1] ** 2) ** -0.5, 0.25), 3)
+    return ndimage.uniform_filter(np.maximum((1 + slopes[0] ** 2 + slopes[1] ** 2) ** -0.5, 0.14), 3)

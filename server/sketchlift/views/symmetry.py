@@ -1,1 +1,75 @@
-symmetrised=None
+"""Using the mirror plane on the solid: to complete what is hidden, or to make the two halves equal."""
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from ..frames import to_pixels
+from ..surface.volume import Volume
+from .layers import Layer
+from .mirror import Mirror
+from .network import MAP_SIZE
+from .solid import BAND
+
+_MISSING = 0.09  # A reflection this far from the solid is a part that it lacks, and not the same part misplaced.
+_CELL = 0.045
+_SLACK = 0.03
+
+
+def completed(solid: Volume, visible: Layer, mirror: Mirror) -> Volume:
+    """Add the reflections of parts whose twins the drawing hides. Nothing changes from the drawn view."""
+    surface = solid.surface().points
+    twins = mirror.reflect(surface[::3])
+    tree = cKDTree(surface[::5], balanced_tree=False, compact_nodes=False)
+    twins = twins[np.isinf(tree.query(twins, distance_upper_bound=_MISSING)[0])]
+    if not len(twins):
+        return solid
+
+    margin = round(_MISSING / _CELL) + 1
+    corner = twins.min(0) - (margin + 1) * _CELL
+    cells = tuple(np.round((twins - corner) / _CELL).astype(int).T)
+    occupied = np.zeros(np.max(cells, 1) + margin + 2, bool)
+    occupied[cells] = True
+    labels = ndimage.label(occupied, np.ones((3, 3, 3)))[0]
+    counts = np.bincount(labels[cells])
+    hidden = np.bincount(labels[cells], _hidden_by(visible, twins) > -_SLACK)
+    # A reflection that would show in the drawing was not drawn, so it is not there.
+    accepted = hidden > 0.85 * counts
+    # A limb reaches far out for its size. A broad, shallow patch is only the same side at another depth.
+    reach = np.zeros(len(counts))
+    np.maximum.at(reach, labels[cells], tree.query(twins, eps=0.3)[0])
+    accepted &= reach > np.maximum(1.6 * _MISSING, 0.5 * np.sqrt(counts * 2) * solid.voxel)
+    if not accepted.any():
+        return solid
+    near = ndimage.maximum_filter(accepted[labels], 2 * margin + 1).astype(np.float32)
+    region = Volume(near - 0.5, corner, _CELL)
+
+    added = twins[accepted[labels[cells]]]
+    grown = solid.covering(added, -BAND)
+    box = grown.box(added.min(0) - (margin + 1) * _CELL, added.max(0) + (margin + 1) * _CELL)
+    points = grown.positions(box)
+    limits = [solid.at(mirror.reflect(points)), region.at(points) * _CELL / solid.voxel]
+    limits.append(_hidden_by(visible, points) / solid.voxel)
+    grown.values[box] = np.maximum(grown.values[box], np.min(limits, 0))
+    return grown.sealed(-BAND)
+
+
+def mirrored(solid: Volume, mirror: Mirror) -> Volume:
+    """The half that is turned toward the viewer, and its reflection in place of the other."""
+    surface = solid.surface().points
+    toward = np.sign(mirror.normal @ [0.2, 0.02, 1]) or 1
+    half = surface[mirror.height(surface) * toward > -solid.voxel]
+    if not len(half):
+        return solid
+    grown = solid.covering(mirror.reflect(half), -BAND)
+    points = grown.positions(grown.box(-np.inf, np.inf))
+    other = mirror.height(points) * toward < 0
+    grown.values[other] = solid.at(mirror.reflect(points[other]))
+    return grown.sealed(-BAND)
+
+
+def _hidden_by(visible: Layer, points: np.ndarray) -> np.ndarray:
+    """How far each of the (..., 3) points is inside the outline and behind the visible surface."""
+    where = to_pixels(np.stack([points[..., 1], points[..., 0]]), MAP_SIZE)
+    outline, front = (ndimage.map_coordinates(m, where, order=1, mode="nearest") for m in (visible.outline, visible.front))
+    return np.minimum(outline, front - points[..., 2])

@@ -20,7 +20,7 @@ def find_edges(
                 b = face[row + axis, column + 1 - axis]
                 if a == b:
                     continue
-                if a < 0 or b < 0 or (seams and piece[a] != piece[b]):
+                if a < 0 or b < 0:
                     edges[row, column] = True
                     continue
                 cosine = normals[a, 0] * normals[b, 0] + normals[a, 1] * normals[b, 1] + normals[a, 2] * normals[b, 2]
@@ -29,7 +29,8 @@ def find_edges(
                 slope_a = -normals[a, axis] / max(normals[a, 2], 0.1) * 2 / size
                 slope_b = -normals[b, axis] / max(normals[b, 2], 0.1) * 2 / size
                 drop = max(rise - max(slope_a, slope_b), min(slope_a, slope_b) - rise)
-                if drop > step or (cosine < crease and (seams or piece[a] == piece[b])):
+                # Pieces that lie flush have no seam: which of them is in front changes from pixel to pixel.
+                if drop > step or (cosine < crease if piece[a] == piece[b] else seams and cosine < 0.98):
                     edges[row, column] = True
     return edges
 

@@ -1,0 +1,37 @@
+"""From a reading to a solid that matches the drawing, with the artist's options applied."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..sketch.normalise import Sketch
+from ..surface.volume import Volume
+from ..wire.data import Options
+from .joining import joined
+from .layers import flipped, layers_from
+from .mirror import balanced
+from .reading import Reading
+from .side import fitted_to_side
+from .solid import THINNEST, solid_from
+from .symmetry import completed, mirrored
+
+# Automatic symmetry needs the network's belief in it, and then this share of the surface to have a twin.
+_BELIEF, _AGREEMENT = 0.5, 0.6
+
+
+def first_pass(reading: Reading, sketch: Sketch, options: Options, voxel: float) -> tuple[Volume, np.ndarray]:
+    """The solid in the canvas frame, and the (3, 3) camera that sees the object so."""
+    layers, camera = layers_from(reading, sketch.ink, THINNEST * voxel), reading.camera
+    if options.flip_depth:
+        layers, camera = flipped(layers, camera)
+    if sketch.side is not None and reading.side_mask is not None:
+        layers = fitted_to_side(layers, reading.side_mask, sketch.side, THINNEST * voxel)
+
+    # A side drawing is firmer evidence of depth than symmetry is.
+    forced, likely = options.symmetry == "on", reading.symmetric > _BELIEF and sketch.side is None
+    if forced or (options.symmetry == "auto" and likely):
+        bent, mirror = balanced(layers, camera[:, 0])
+        if forced or mirror.agreement > _AGREEMENT:
+            solid = solid_from(bent, voxel)
+            solid = mirrored(joined(solid), mirror) if forced else joined(completed(solid, bent[0], mirror))
+            return solid, Rotation.align_vectors([mirror.normal], [camera[:, 0]])[0].as_matrix() @ camera
+    return joined(solid_from(layers, voxel)), camera

@@ -1,0 +1,84 @@
+"""Drawings, measurements and processes that several test files share."""
+
+import contextlib
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from PIL import Image, ImageDraw
+from scipy import ndimage
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
+PROGRAM = Path(sys.executable).with_name("sketchlift")
+
+
+def example(name):
+    return [np.array(stroke) for stroke in json.loads((EXAMPLES / f"{name}.json").read_text())["strokes"]]
+
+
+def oval(x, y, across, up=None, turns=1.0):
+    angles = np.linspace(0, 2 * np.pi * turns, 80)
+    return np.stack([x + across * np.cos(angles), y + (up or across) * np.sin(angles)], 1)
+
+
+def drawn(strokes, width=3, ink="black", paper="white", mode="RGB", size=(512, 512)):
+    image = Image.new(mode, size, paper)
+    for stroke in strokes:
+        ImageDraw.Draw(image).line([tuple(point) for point in stroke], ink, width, joint="curve")
+    return image
+
+
+def as_trimesh(mesh):
+    return trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)
+
+
+def is_sound(mesh):
+    """Closed, manifold and wound outward, by a library that shares no code with ours."""
+    shape = as_trimesh(mesh)
+    return shape.is_watertight and shape.is_winding_consistent and shape.volume > 0
+
+
+def pieces(mesh):
+    return as_trimesh(mesh).body_count
+
+
+def shadow(mesh, size=512):
+    """The silhouette of a mesh made from strokes, in the strokes' own pixels."""
+    image = Image.new("1", (size, size))
+    pen = ImageDraw.Draw(image)
+    for triangle in (mesh.vertices[mesh.faces][..., :2] * [1, -1]).reshape(-1, 6).tolist():
+        pen.polygon(triangle, 1)
+    return np.asarray(image)
+
+
+def apart(a, b):
+    """For each set pixel of `a`, the distance to the nearest set pixel of `b`."""
+    return ndimage.distance_transform_edt(~b)[a]
+
+
+def run(*arguments, **settings):
+    return subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=300, **settings)
+
+
+@contextlib.contextmanager
+def serving(*arguments, address="127.0.0.1:0"):
+    """A real server process, and its address."""
+    command = [PROGRAM, "serve", "--bind", address, *arguments]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, process.stdout.readline().split()[2]
+        finally:
+            process.kill()
+
+
+@contextlib.contextmanager
+def dead_address():
+    """A port that we hold and never listen on."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield f"tcp://127.0.0.1:{holder.getsockname()[1]}"
