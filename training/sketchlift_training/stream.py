@@ -19,7 +19,7 @@ _POOL = 600
 # Preparing a shape costs more than drawing it, so each is drawn this many times on average.
 _USES = 7
 _REAL_SHAPES = 0.55
-_REAL_DRAWINGS = 0.06
+_REAL_DRAWINGS = 0.05
 
 
 class SampleStream(IterableDataset[Sample]):

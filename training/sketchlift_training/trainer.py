@@ -69,7 +69,7 @@ class Scorer(nn.Module):
 def train(recipe: Recipe) -> Path:
     """Train until the time is spent or a signal asks to stop. Returns the path of the weights."""
     shapes = [entry for folder in recipe.shapes for entry in list_shapes(folder, "train")]
-    drawings = read_drawings(recipe.sketches) if recipe.sketches else []
+    drawings = read_drawings(recipe.sketches, "train") if recipe.sketches else []
     weights = recipe.output / SHIPPED.name
     network, seen = _first_weights(recipe, weights)
 

@@ -21,6 +21,7 @@ class Hand:
     shortest: int = 1
     merge: float = 0  # Parallel lines within this distance become one.
     see_through: float = 0  # Share of pieces whose hidden outline shows.
+    fluent: bool = False  # Whether the pen stays down from one line to the next.
     wobble: float = 0  # Waviness that the shape follows.
     skew: float = 0  # Bad perspective and proportion, which the shape follows too.
     slip: float = 0  # How far a stroke strays from the shape.
@@ -60,12 +61,13 @@ def pick_hand(rng: np.random.Generator, style: str) -> Hand:
         seams=rng.random() < 0.6,
         shortest=int(rng.integers(8, 24)),
         merge=rng.uniform(4, 12) if rng.random() < 0.7 else rng.uniform(10, 19),
-        see_through=some(0.35, 0.3, 1),
+        see_through=some(0.4, 0.3, 1),
+        fluent=rng.random() < 0.65,
         wobble=rng.uniform(0.8, 2.6),
         skew=rng.uniform(0.3, 1.5),
-        slip=rng.uniform(0.4, 2.2),
-        ends=rng.uniform(1.5, 7),
-        omit=some(0.5, 0, 0.2),
+        slip=rng.uniform(0.4, 2.8),
+        ends=rng.uniform(1.5, 9),
+        omit=some(0.6, 0, 0.3),
         redraw=some(0.2, 0, 0.3),
         marks=int(some(0.45, 1, 5)),
         hatches=int(some(0.12, 1, 3)),
@@ -80,7 +82,7 @@ def draw(
     edges = lines.find_edges(fragments.z[0], fragments.face[0], normals, piece, crease, hand.step, hand.seams)
     pieces = piece.max() + 1
     if hand.see_through:
-        chosen = rng.random(pieces) < min(hand.see_through, 12 / pieces)
+        chosen = rng.random(pieces) < min(hand.see_through, 7 / pieces)
         edges |= lines.piece_outlines(fragments.count, fragments.face, piece, chosen)
     points, starts = lines.trace(edges, hand.shortest)
     # An edge pixel stands for the boundary on its right or above it, so the line is up to half a pixel on.
@@ -88,8 +90,12 @@ def draw(
     if hand.merge:
         points, starts = lines.merge_parallels(points, starts, INK_SIZE, hand.merge)
     if hand.slip:
-        starts = lines.cut(points, starts, rng.random(len(points)), rng.uniform(0.2, 0.9), rng.uniform(0, 0.012))
-        points = lines.soften(points, starts, int(1 + hand.wobble * rng.uniform(1, 3)))
+        if hand.fluent:
+            points, starts = lines.chain(points, starts, 6 + hand.merge)
+        lifts = (rng.uniform(0, 0.3), 0.0) if hand.fluent else (rng.uniform(0.2, 0.9), rng.uniform(0, 0.012))
+        starts = lines.cut(points, starts, rng.random(len(points)), *lifts)
+        for _ in range(1 + hand.fluent):
+            points = lines.soften(points, starts, int(1 + hand.wobble * rng.uniform(1, 3)))
         dice = rng.normal(size=(len(starts), 2, 10)), rng.random((len(starts), 2))
         points, starts = _unsteady(points, starts, hand.slip, hand.ends, hand.omit, hand.redraw, *dice)
     strokes = [points[a:b] for a, b in zip(starts[:-1], starts[1:])]

@@ -186,3 +186,29 @@ def cut(points: np.ndarray, starts: np.ndarray, dice: np.ndarray, at_corners: fl
                     bounds.append(i + 2)
         bounds.append(starts[s + 1])
     return np.array(bounds)
+
+
+@njit(cache=True, fastmath=True)
+def chain(points: np.ndarray, starts: np.ndarray, gap: float) -> tuple[np.ndarray, np.ndarray]:
+    """Run on, without lifting the pen, into any stroke that begins or ends within `gap` of either end."""
+    out, bounds, end = np.empty_like(points), [0], 0
+    used = np.zeros(len(starts) - 1, np.bool_)
+    for first in np.argsort(starts[:-1] - starts[1:]):
+        if used[first]:
+            continue
+        following, backward, turned = first, False, False
+        while following >= 0 or not turned:
+            if following >= 0:
+                stroke, used[following] = points[starts[following] : starts[following + 1]], True
+                out[end : end + len(stroke)] = stroke[::-1] if backward else stroke
+                end += len(stroke)
+            else:
+                out[bounds[-1] : end], turned = out[bounds[-1] : end][::-1].copy(), True
+            following, nearest = -1, gap
+            for s in np.flatnonzero(~used):
+                for tip in (starts[s], starts[s + 1] - 1):
+                    distance = np.hypot(points[tip, 0] - out[end - 1, 0], points[tip, 1] - out[end - 1, 1])
+                    if distance < nearest:
+                        following, backward, nearest = s, tip != starts[s], distance
+        bounds.append(end)
+    return out, np.array(bounds)

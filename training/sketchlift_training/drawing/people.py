@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from sketchlift.frames import FILL
-from sketchlift.sketch.raster import mark, points_along
+from sketchlift.sketch.raster import INK_SIZE, mark, points_along
 from sketchlift.views.network import MAP_SIZE
 from sketchlift.wire.errors import InputError
 from sketchlift.wire.vocabulary import CATEGORIES
@@ -40,43 +40,76 @@ _SOLID = ("airplane", "bird", "building", "fish", "food", "human", "plant", "qua
 
 @dataclass(frozen=True)
 class Drawing:
-    """`strokes` have y down."""
+    """`strokes` have y down. `parts` has a name for each point of each stroke, if the drawing is labelled."""
 
     strokes: list[np.ndarray]
+    parts: list[list[str]] | None
     subject: str
 
+    @property
+    def category(self) -> str | None:
+        return _CATEGORY_OF.get(self.subject)
 
-def read_drawings(folder: Path) -> list[Drawing]:
-    """The `train` rows of every .ndjson.gz file in the folder."""
+
+def read_drawings(folder: Path, split: str) -> list[Drawing]:
+    """The rows in `split` of every .ndjson.gz file in the folder."""
     drawings = []
     for path in sorted(folder.glob("*.ndjson.gz")):
         with gzip.open(path, "rt", encoding="utf-8") as file:
-            rows = (row for row in map(json.loads, file) if row["split"] == "train")
-            drawings += [Drawing([np.array(s, np.float32) for s in r["strokes"] if s], r["category"]) for r in rows]
+            for row in map(json.loads, file):
+                if row["split"] == split:
+                    parts = [names for names in row["parts"] if names] if "parts" in row else None
+                    strokes = [np.array(stroke, np.float32) for stroke in row["strokes"] if stroke]
+                    drawings.append(Drawing(strokes, parts, row["category"]))
     if not drawings:
-        raise InputError(f"{folder} holds no .ndjson.gz file with train rows.")
+        raise InputError(f"{folder} holds no .ndjson.gz file with {split} rows.")
     return drawings
 
 
-def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
-    points = np.concatenate(drawing.strokes)
-    points = points_along(points, list(map(len, drawing.strokes)), max(np.ptp(points, axis=0).max(), 1e-6) / 600)
-    points = centred(points @ (np.diag([rng.choice([-1, 1]), -1]) + rng.normal(0, 0.08, (2, 2))))
+def jostled(drawing: Drawing, rng: np.random.Generator) -> list[np.ndarray]:
+    """The strokes on the canvas, a little stretched and sheared, and perhaps mirrored."""
+    points = np.concatenate(drawing.strokes) @ (np.diag([rng.choice([-1, 1]), -1]) + rng.normal(0, 0.08, (2, 2)))
+    points = centred(points)
     points *= FILL / max(np.abs(points).max(), 1e-6)
-    kind = _CATEGORY_OF.get(drawing.subject)
+    return np.split(points, np.cumsum([len(stroke) for stroke in drawing.strokes])[:-1])
 
-    line = mark(points, MAP_SIZE)
-    enclosed = _filled(ndimage.maximum_filter(line, 3))
+
+def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
+    strokes = jostled(drawing, rng)
+
+    def raster(chosen: list[np.ndarray], size: int = MAP_SIZE) -> np.ndarray:
+        if not chosen:
+            return np.zeros((size, size), bool)
+        return mark(points_along(np.concatenate(chosen), list(map(len, chosen)), 1 / size), size)
+
+    def of_parts(*names: str) -> np.ndarray:
+        return raster([stroke for stroke, part in zip(strokes, drawing.parts or []) if part[0] in names])
+
+    line = raster(strokes)
     # Beyond the ink with its gaps bridged there is nothing; between that and the enclosed area we cannot tell.
-    possible = ndimage.minimum_filter(_filled(ndimage.maximum_filter(np.pad(line, 12), 19)), 15)[12:-12, 12:-12]
-    solid = ndimage.minimum_filter(enclosed, 3) if kind in _SOLID else line
+    empty = ~_closed(line, 19, 15)
+    solid = _closed(line, 3, 3) if drawing.category in _SOLID else line
+    if drawing.parts and drawing.category in ("chair", "vessel"):
+        body = _closed(of_parts("seat", "body"), 9, 9)
+        solid = solid | body
+        empty |= _holes(line, of_parts("leg", "handle"), of_parts("seat", "body")) & ~ndimage.maximum_filter(solid, 5)
     maps = np.zeros((CHANNELS, MAP_SIZE, MAP_SIZE), np.float32)
     maps[MASK] = solid
-    weight = (0.4 * solid + ~possible).astype(np.float32)
-    ink, category = mark(points), CATEGORIES.index(kind) if kind else -1
+    ink, category = raster(strokes, INK_SIZE), CATEGORIES.index(drawing.category) if drawing.category else -1
+    weight = (0.4 * solid + empty).astype(np.float32)
     return Sample(ink, np.zeros_like(ink), -1, -1, maps, weight, category, np.nan, np.nan, np.nan)
 
 
-def _filled(walls: np.ndarray) -> np.ndarray:
-    regions = ndimage.label(~np.pad(walls, 1))[0]
-    return regions[1:-1, 1:-1] != regions[0, 0]
+def _holes(line: np.ndarray, frame: np.ndarray, body: np.ndarray) -> np.ndarray:
+    """Areas between a handle or legs and a good stretch of the body. A handle's own inside barely meets the body."""
+    regions, count = ndimage.label(~ndimage.maximum_filter(line, 3))
+    by_frame, by_body = (np.bincount(regions[ndimage.maximum_filter(m, 5)], minlength=count + 1) for m in (frame, body))
+    chosen = (by_frame > 0.5 * by_body) & (by_body > 0.3 * by_frame)
+    chosen[0] = False
+    return chosen[regions]
+
+
+def _closed(line: np.ndarray, grow: int, shrink: int) -> np.ndarray:
+    """What the lines enclose once they are grown across their gaps, shrunk again."""
+    regions = ndimage.label(~ndimage.maximum_filter(np.pad(line, 12), grow))[0]
+    return ndimage.minimum_filter(regions != regions[0, 0], shrink)[12:-12, 12:-12]

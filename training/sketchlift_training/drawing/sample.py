@@ -16,7 +16,9 @@ from .subject import Subject
 from .targets import target_maps
 
 _WAVE_NUMBERS = np.geomspace(0.012, 0.06, 6)[:, None]
-STYLES = {"clean": 0.42, "rough": 0.23, "doodle": 0.35}
+STYLES = ("clean", "rough", "doodle")
+# Nobody doodles an intricate model, so those are more often traced.
+_STYLE_ODDS = {"simple": [0.3, 0.17, 0.53], "intricate": [0.53, 0.29, 0.18]}
 
 # The odds of VIEWS. People favour the profile of a long thing, the more so in a doodle.
 _LONG = ("quadruped", "bird", "fish", "vehicle", "gun", "vessel")
@@ -60,15 +62,18 @@ def pick_view(rng: np.random.Generator, category: str | None, doodle: bool) -> t
         case "top":
             return view, turn, 90 - min(tilt, 30)
     azimuth = rng.uniform(17, 68) + 90 * (rng.random() < 0.05)
-    return view, way * azimuth, rng.uniform(3, 33) if rng.random() < 0.88 else rng.uniform(-5, 50)
+    return view, way * azimuth, rng.uniform(3, 33) + 10 * doodle if rng.random() < 0.88 else rng.uniform(-5, 50)
 
 
 def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = None) -> Sample:
-    style = style or rng.choice(list(STYLES), p=list(STYLES.values()))
+    style = style or rng.choice(STYLES, p=_STYLE_ODDS["simple" if subject.simple else "intricate"])
     hand = pick_hand(rng, style)
     view, azimuth, elevation = pick_view(rng, subject.category, style == "doodle")
     with_side = rng.random() < 0.15
-    posed = centred(_skewed(subject.vertices @ camera(azimuth, elevation).T, hand.skew, rng))
+    lens = camera(azimuth, elevation)
+    if style == "doodle" and rng.random() < 0.5:
+        lens = _oblique(lens, VIEWS[view], rng)
+    posed = centred(_skewed(subject.vertices @ lens.T, hand.skew, rng))
     posed *= FILL * rng.uniform(0.975, 1.005) / max(np.abs(posed[:, : 2 + with_side]).max(), 0.15)
 
     fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
@@ -94,6 +99,17 @@ def draw_view(subject: Subject, posed: np.ndarray, hand: Hand, rng: np.random.Ge
     """The ink for a subject whose vertices are at `posed` in the canvas frame."""
     fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
     return _Wobble(rng, hand.wobble).ink(draw(fragments, normals, subject.piece, hand, rng))
+
+
+def _oblique(lens: np.ndarray, view: str, rng: np.random.Generator) -> np.ndarray:
+    """People keep the nearest face square to the page and slant the rest, and slant wings that they see from above."""
+    shear = np.eye(3)
+    if view == "top":
+        shear[0, 1] = rng.normal(0, 0.45)
+    else:
+        widest = 0 if abs(lens[0, 0]) > abs(lens[0, 2]) else 2
+        shear[1, 0] = -lens[1, widest] / lens[0, widest]
+    return shear @ lens
 
 
 def _skewed(v: np.ndarray, amount: float, rng: np.random.Generator) -> np.ndarray:

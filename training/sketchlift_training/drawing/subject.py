@@ -21,9 +21,11 @@ class Subject:
 
     vertices: np.ndarray
     faces: np.ndarray
+    parts: np.ndarray
     piece: np.ndarray
     heights: np.ndarray
     symmetric: bool
+    simple: bool
     category: str | None
 
 
@@ -40,7 +42,7 @@ def prepare(shape: Shape) -> Subject:
     # Grown by a pixel, so that a ray which grazes the solid is not taken to run outside it.
     heights[:, 1:-1] = np.maximum(np.maximum(heights[:, :-2], heights[:, 2:]), heights[:, 1:-1])
     heights[..., 1:-1] = np.maximum(np.maximum(heights[..., :-2], heights[..., 2:]), heights[..., 1:-1])
-    return Subject(vertices, faces, piece, heights + 0.01, bool(symmetric), shape.category)
+    return Subject(vertices, faces, shape.parts, piece, heights + 0.01, bool(symmetric), shape.procedural or len(faces) < 300, shape.category)
 
 
 def reshaped(shape: Shape, rng: np.random.Generator) -> Shape:

@@ -164,6 +164,7 @@ class Builder:
             np.concatenate([piece + start for piece, start in zip(faces, starts)]),
             np.repeat(parts, [len(piece) for piece in faces]),
             category,
+            procedural=True,
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 # The first six are the labels of a shape pack.
 PARTS = (
     *("unlabelled", "head", "torso", "arm", "leg", "tail", "wing", "body", "engine", "wheel", "seat", "back"),
-    *("top", "base", "stem", "shade", "handle", "spout", "barrel", "grip", "stock", "fin", "beak", "window"),
+    *("top", "base", "stem", "shade", "handle", "spout", "barrel", "grip", "stock", "fin", "beak", "window", "ear"),
 )
 
 
@@ -19,6 +19,7 @@ class Shape:
     faces: np.ndarray
     parts: np.ndarray
     category: str | None
+    procedural: bool = False
 
 
 def centred(vertices: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ FAMILIES = {
     "fish": Family(animals.fish, "fish", 2),
     "table": Family(furniture.table, "table", 5),
     "lamp": Family(things.lamp, "lamp", 3),
-    "vessel": Family(things.vessel, "vessel", 6),
+    "vessel": Family(things.vessel, "vessel", 7),
     "vehicle": Family(machines.vehicle, "vehicle", 5),
     "gun": Family(machines.gun, "gun", 2),
     "assembly": Family(things.assembly, None, 12),

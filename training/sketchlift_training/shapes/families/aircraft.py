@@ -10,12 +10,12 @@ _KINDS = {
     "jet": ((0.06, 0.12), (0.5, 0.8), (0.55, 1.1), (0.05, 0.3), (0.4, 0.9), (-0.4, -0.1)),
     "light": ((0.11, 0.18), (1.1, 1.5), (0.33, 0.5), (0.5, 1), (-0.03, 0.08), (0.25, 0.45)),
     "glider": ((0.06, 0.1), (1.5, 2.2), (0.2, 0.3), (0.3, 0.6), (0, 0.08), (0.25, 0.4)),
-    "toy": ((0.13, 0.3), (0.55, 1.1), (0.3, 0.6), (0.2, 1), (0, 0.6), (-0.1, 0.25)),
+    "toy": ((0.13, 0.3), (0.45, 1.1), (0.25, 0.6), (0.2, 1), (0, 0.6), (-0.1, 0.25)),
 }
 
 
 def airplane(b: Builder) -> None:
-    kind = b.pick(*["airliner"] * 4, *["jet"] * 3, *["light"] * 2, "glider", *["toy"] * 4)
+    kind = b.pick(*["airliner"] * 4, *["jet"] * 3, *["light"] * 2, "glider", *["toy"] * 5)
     radius, span, chord, taper, sweep, place = (b.between(*limits) for limits in _KINDS[kind])
     toy = kind == "toy"
     lift = _fuselage(b, kind, radius)

@@ -26,7 +26,7 @@ def quadruped(b: Builder) -> None:
     for _ in range(b.pick(0, 1, 1, 1, 2)):
         root = head + skull * vec(0.55, 0.6, b.between(-0.4, 0.1))
         out = heading(b.between(-0.3, 0.5), b.pick(2.7, 2.7, 2, 0.5)) * skull * b.between(0.7, 1.5)
-        b.limb("head", [root, root + out / 2, root + out], skull * b.between(0.4, 1.2) * vec(0.3, 0.3, 0.08), 0.6, True)
+        b.limb("ear", [root, root + out / 2, root + out], skull * b.between(0.4, 1.2) * vec(0.3, 0.3, 0.08), 0.6, True)
 
     thick, walking = b.size(0.014, min(0.1, girth * 0.4)), b.chance(0.55)
     haunch, paws = b.pick(1, b.between(1.2, 2)), b.chance(0.4)

@@ -42,16 +42,16 @@ def vessel(b: Builder) -> None:
     profile = smooth(outside)
     if kind in ("mug", "bowl", "glass"):
         # Down to the bottom, or only to the drink.
-        inside = profile[:0:-1][: b.pick(None, 2)] * [1 - wall / r, 1]
+        inside = profile[:0:-1][: b.pick(None, 2, 2)] * [1 - wall / r, 1]
         profile = np.concatenate([profile, inside])
     b.lathe("body", profile)
     if kind == "glass":
         b.lathe("base", [(r * 0.55, -0.7), (0.035, -0.63), (0.035, 0.03)])
     if kind in ("mug", "teapot") or (kind == "vase" and b.chance(0.3)):
-        reach, low, high = r + b.between(0.3, 0.6), b.between(0.1, 0.35), b.between(0.7, 0.88)
+        reach, low, high = r + b.between(0.3, 0.7), b.between(0.1, 0.45), b.between(0.72, 0.9)
         start = [np.interp(y, *smooth(outside).T[::-1]) - 0.01 for y in (high, low)]
         loop = [(start[0], high), (reach, high + b.between(0, 0.12)), (reach, low + 0.1), (start[1], low)]
-        b.tube("handle", smooth([vec(0, y, -z) for z, y in loop], 3), b.size(0.018, 0.075), oval(10))
+        b.tube("handle", smooth([vec(0, y, -z) for z, y in loop], 3), b.size(0.016, 0.07), oval(10))
     if kind == "teapot":
         spout = smooth([vec(0, 0.3, r), vec(0, 0.35, r + 0.4), vec(0, 0.85, r + 0.55)])
         b.tube("spout", spout, np.linspace(0.13, 0.05, len(spout)))
