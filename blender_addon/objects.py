@@ -17,6 +17,7 @@ def add_result(context: bpy.types.Context, source: Capture, result: data.Result)
     surface = _object(context, f"{source.name} Mesh", vertices - middle, faces)
     surface.matrix_world = Matrix.Translation(source.to_world[:3, 3] + middle)
     surface.data.shade_smooth()
+    _add_groups(surface, result.part_names, result.vertex_parts)
 
     # Loose vertices, unlike a point cloud object, can be edited in every version.
     cloud = _object(context, f"{source.name} Points", result.cloud.points @ linear.T - middle, faces[:0])
@@ -24,10 +25,16 @@ def add_result(context: bpy.types.Context, source: Capture, result: data.Result)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-20
     attribute = cloud.data.attributes.new("point_normal", "FLOAT_VECTOR", "POINT")
     attribute.data.foreach_set("vector", normals.astype(np.float32).ravel())
+    _add_groups(cloud, result.part_names, result.point_parts)
     cloud.parent = surface
     context.view_layer.update()
     # Shown, its dots would cover the mesh.
     cloud.hide_set(True)
+
+
+def _add_groups(owner: bpy.types.Object, names: tuple[str, ...], parts: np.ndarray) -> None:
+    for number in np.unique(parts):
+        owner.vertex_groups.new(name=names[number]).add(np.flatnonzero(parts == number).tolist(), 1, "REPLACE")
 
 
 def _object(context: bpy.types.Context, name: str, vertices: np.ndarray, faces: np.ndarray) -> bpy.types.Object:

@@ -10,13 +10,26 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from .api import FRAMES, plan
+from .commands.batch import Batch
+from .commands.meshes import FRAMES, plan_reconstruct
+from .commands.paths import DRAWING_FORMATS
 from .extension import PLATFORMS, build_extension
 from .surface.export import FORMATS
 from .wire.address import DEFAULT_ADDRESS
 from .wire.data import Options
 from .wire.errors import InputError, SketchliftError
 from .wire.vocabulary import CHOICES
+
+# The fields of Options, as arguments.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "quality": {"help": "how fine the mesh is"},
+    "solver": {"help": "the Poisson solver; screened needs Open3D"},
+    "symmetry": {"help": "use the mirror plane that the network finds"},
+    "category": {"help": "a hint: what it is a drawing of"},
+    "view": {"help": "a hint: where it is seen from"},
+    "flip_depth": {"help": "swap near and far", "action": "store_true"},
+    "variants": {"help": "how many to fuse (default: by quality)", "type": int, "metavar": "N"},
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -31,10 +44,31 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _reconstruct(**settings: Any) -> int:
+    return _work_through(plan_reconstruct(**settings))
+
+
+def _segment(**settings: Any) -> int:
+    from .commands.drawings import plan_segment
+
+    return _work_through(plan_segment(**settings))
+
+
+def _vary(**settings: Any) -> int:
+    from .commands.drawings import plan_vary
+
+    return _work_through(plan_vary(**settings))
+
+
+def _redraw(**settings: Any) -> int:
+    from .commands.drawings import plan_redraw
+
+    return _work_through(plan_redraw(**settings))
+
+
+def _work_through(batch: Batch) -> int:
     from tqdm import tqdm
 
-    batch, failed = plan(**settings), False
-    quiet = None if batch.from_folder else True
+    failed, quiet = False, None if batch.tasks[0].in_folder else True
     for _, outcome in tqdm(batch.outcomes(), total=len(batch.tasks), unit="drawing", disable=quiet):
         if isinstance(outcome, SketchliftError):
             tqdm.write(str(outcome), sys.stderr)
@@ -66,7 +100,7 @@ def _evaluate(**settings: Any) -> None:
     _need_train_extra()
     from sketchlift_training.evaluation import evaluate, table
 
-    options = Options(**{name: settings.pop(name) for name in [*CHOICES, "flip_depth"]})
+    options = Options(**{name: settings.pop(name) for name in _OPTIONS})
     means = evaluate(options=options, **settings)
     print(table(means), json.dumps(means["all"]), sep="\n")
 
@@ -96,15 +130,32 @@ def _parser() -> argparse.ArgumentParser:
         return subparser.add_argument
 
     add = command(_reconstruct, "turn a drawing, or a folder of them, into meshes")
-    add("source", type=Path, metavar="IN", help="an image, a strokes file, or a folder")
-    add("-o", "--output", type=Path, required=True, metavar="OUT", help="a mesh file, or a folder")
+    _add_in_and_out(add, "a mesh file, or a folder")
     add("--format", choices=FORMATS, help="default: OUT's extension, or ply")
     add("--frame", choices=FRAMES, default=FRAMES[0], help="stand it on the ground (default), or leave it on the page")
     add("--side", type=Path, metavar="PATH", help="the same thing seen from the right: a file, or a folder")
     add("--points", action="store_true", help="also write NAME.points.ply")
     add("--preview", action="store_true", help="also write NAME.preview.png")
     add("--server", metavar="ADDRESS", help="send the work to a running server")
-    _add_options(add)
+    _add_options(add, *_OPTIONS)
+
+    add = command(_segment, "label a drawing's parts, and find the knots between them")
+    _add_in_and_out(add, "a .json or .png file, or a folder")
+    add("--format", choices=DRAWING_FORMATS, help="default: OUT's extension, or json")
+    _add_options(add, "category")
+
+    add = command(_vary, "draw the same thing in other poses and proportions")
+    _add_in_and_out(add, "a folder, for NAME-1 and onward")
+    add("-n", "--count", type=int, default=4, metavar="N", help="how many variants (default: %(default)s)")
+    add("--strength", type=float, default=1, help="from 0, the drawing itself, to 3 (default: %(default)s)")
+    add("--seed", type=int, default=0, help="another seed gives other variants (default: %(default)s)")
+    add("--format", choices=DRAWING_FORMATS, help="default: json for strokes, png for an image")
+    _add_options(add, "category")
+
+    add = command(_redraw, "draw the same thing from the side, the top and the back")
+    _add_in_and_out(add, "a folder, for NAME-side, NAME-top and NAME-back")
+    add("--format", choices=DRAWING_FORMATS, help="default: json for strokes, png for an image")
+    _add_options(add, "symmetry", "category", "view", "flip_depth")
 
     add = command(_serve, "run the headless server")
     add("--bind", dest="address", default=DEFAULT_ADDRESS, help="default: %(default)s; port 0 takes a free one")
@@ -115,14 +166,15 @@ def _parser() -> argparse.ArgumentParser:
     add("-o", "--output", type=Path, default=Path("sketchlift.zip"), metavar="FILE.zip", help="default: %(default)s")
     add("--platform", choices=[*PLATFORMS, "all"], help="default: this machine's")
 
-    add = command(_train, "train the network")
-    add("-o", "--output", type=Path, default=Path("runs/views"), metavar="DIR", help="a run there is resumed")
+    add = command(_train, "train one stage's network")
+    add("-o", "--output", type=Path, default=Path("runs"), metavar="DIR", help="a run there is resumed (runs)")
+    add("--stage", choices=("parts", "variants", "views"), default="views", help="which network (%(default)s)")
     add("--shapes", type=Path, action="append", default=[], metavar="DIR", help="a shape pack or meshes; repeatable")
     add("--sketches", type=Path, metavar="DIR", help="drawings by people, as .ndjson.gz")
     add("--minutes", type=_positive(float), default=30, help="the time budget (default: %(default)s)")
-    add("--start", default="shipped", metavar="FILE", help="first weights: a file, shipped (default) or scratch")
-    add("--width", type=int, choices=range(16, 257, 16), default=32, metavar="N", help="from scratch: channels (32)")
-    add("--depth", type=_positive(int), default=5, metavar="N", help="from scratch: attention layers (5)")
+    add("--start", default="shipped", metavar="DIR", help="first weights: a folder, shipped (default) or scratch")
+    add("--width", type=int, choices=range(16, 257, 16), metavar="N", help="from scratch: the network's width")
+    add("--depth", type=_positive(int), metavar="N", help="from scratch: the network's depth")
     add("--batch", type=_positive(int), default=32, metavar="N", help="samples a step in each process (32)")
     add("--rate", type=_positive(float), default=0.001, help="the peak learning rate (%(default)s)")
     add("--cooldown", type=float, default=0.8, metavar="SHARE", help="last share of the time, over which it falls to 0")
@@ -131,28 +183,26 @@ def _parser() -> argparse.ArgumentParser:
     add("--compile", action="store_true", help="use torch.compile")
 
     add = command(_evaluate, "score the reconstructions of a set of cases")
-    add("folder", type=Path, metavar="DIR", help="a folder of cases; or meshes or a shape pack to make cases from")
+    add("folder", type=Path, metavar="DIR", help="cases; meshes or a shape pack to make cases from; or labelled drawings")
     add("--style", choices=("clean", "rough"), default="clean", help="which drawings to use (default: %(default)s)")
     add("--side", action="store_true", help="give each case its side drawing")
     add("--limit", type=_positive(int), metavar="N", help="score N cases, evenly spread")
     add("--sheet", type=Path, metavar="FILE.png", help="write a contact sheet")
-    _add_options(add)
+    _add_options(add, *_OPTIONS)
     return parser
 
 
-def _add_options(add: Callable[..., object]) -> None:
-    purposes = {
-        "quality": "how fine the mesh is",
-        "solver": "the Poisson solver; screened needs Open3D",
-        "symmetry": "use the mirror plane that the network finds",
-        "category": "a hint: what it is a drawing of",
-        "view": "a hint: where it is seen from",
-    }
-    for name, purpose in purposes.items():
-        add(f"--{name}", choices=CHOICES[name], default=getattr(Options, name), help=f"{purpose} (default: %(default)s)")
-    add("--flip-depth", action="store_true", help="swap near and far")
+def _add_in_and_out(add: Callable[..., object], output: str) -> None:
+    add("source", type=Path, metavar="IN", help="an image, a strokes file, or a folder")
+    add("-o", "--output", type=Path, required=True, metavar="OUT", help=output)
+
+
+def _add_options(add: Callable[..., object], *names: str) -> None:
+    for name in names:
+        choice = {"choices": CHOICES[name], "help": f"{_OPTIONS[name]['help']} (%(default)s)"} if name in CHOICES else {}
+        add(f"--{name.replace('_', '-')}", default=getattr(Options, name), **_OPTIONS[name] | choice)
     _add_weights(add)
 
 
 def _add_weights(add: Callable[..., object]) -> None:
-    add("--weights", type=Path, metavar="FILE", help="weights from 'sketchlift train', in place of the shipped ones")
+    add("--weights", type=Path, metavar="DIR", help="weights from 'sketchlift train', in place of the shipped ones")

@@ -1,7 +1,10 @@
 """Reading and writing files, with plain errors. A write that fails leaves the old file whole."""
 
+import io
 import uuid
 from pathlib import Path
+
+from PIL import Image
 
 from .wire.errors import InputError
 
@@ -24,3 +27,8 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def png(image: Image.Image) -> bytes:
+    image.save(content := io.BytesIO(), "PNG")
+    return content.getvalue()

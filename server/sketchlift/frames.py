@@ -38,6 +38,7 @@ def to_pixels(coordinates: np.ndarray, size: int) -> np.ndarray:
 
 
 SIDE = camera(90, 0)
+VIEWPOINTS = {"side": SIDE, "top": camera(0, 90), "back": camera(180, 0)}
 
 _PHI = (1 + 5**0.5) / 2
 _ICOSAHEDRON = [np.roll([0, a, b * _PHI], k) for k in range(3) for a in (1, -1) for b in (1, -1)]

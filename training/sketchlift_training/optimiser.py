@@ -3,15 +3,17 @@
 import torch
 from torch import Tensor, nn
 
+_OUTPUT_LAYERS = ("maps", "head", "heads")
+
 
 class Optimiser:
     """The network must be in channels-last memory, where a kernel is also a matrix, which is all that Muon takes."""
 
-    def __init__(self, network: nn.Module, outputs: tuple[str, ...] = ("maps", "heads")) -> None:
+    def __init__(self, network: nn.Module) -> None:
         self.hidden = [
             module.weight
             for name, module in network.named_modules()
-            if isinstance(module, nn.Linear | nn.Conv2d | nn.ConvTranspose2d) and name not in outputs
+            if isinstance(module, nn.Linear | nn.Conv2d | nn.ConvTranspose2d) and not name.endswith(_OUTPUT_LAYERS)
         ]
         self.matrices = [_as_matrix(weight.detach()) for weight in self.hidden]
         rest = [p for p in network.parameters() if all(p is not weight for weight in self.hidden)]

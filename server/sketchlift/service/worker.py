@@ -9,8 +9,7 @@ from pathlib import Path
 import zmq
 
 from ..device import best_device
-from ..pipeline import lift
-from ..views.reading import loaded_network
+from ..pipeline import lift, load_all
 from ..wire.errors import BusyError, SketchliftError
 from ..wire.messages import Message, encode, error_message, read_request, result_message
 
@@ -22,7 +21,7 @@ class Worker:
     """Sends each answer to `outlet`, headed by the identity of the client that asked."""
 
     def __init__(self, context: zmq.Context, outlet: str, weights: Path | None) -> None:
-        loaded_network(weights)
+        load_all(weights)
         self.device = best_device().type
         self._weights = weights
         self._waiting: queue.SimpleQueue[tuple[bytes, Message] | None] = queue.SimpleQueue()

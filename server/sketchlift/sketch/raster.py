@@ -1,19 +1,8 @@
 """The one way that ink reaches a network: centre lines, one pixel wide, on a square canvas."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 INK_SIZE = 256
-
-
-def points_along(starts: np.ndarray, lengths: ArrayLike, spacing: float) -> np.ndarray:
-    """(N, 2) points at most `spacing` apart on polylines, given as their vertices end to end and how many each has."""
-    steps = np.diff(starts, axis=0, append=starts[-1:])
-    steps[np.cumsum(lengths) - 1] = 0
-    counts = (np.abs(steps).max(axis=1) / spacing).astype(np.int64) + 1
-    segment = np.repeat(np.arange(len(starts)), counts)
-    share = (np.arange(len(segment)) - (np.cumsum(counts) - counts)[segment]) / counts[segment]
-    return starts[segment] + share[:, None] * steps[segment]
 
 
 def mark(points: np.ndarray, size: int = INK_SIZE) -> np.ndarray:
@@ -23,3 +12,9 @@ def mark(points: np.ndarray, size: int = INK_SIZE) -> np.ndarray:
     ink = np.zeros((size, size), bool)
     ink[cells[:, 1], cells[:, 0]] = True
     return ink
+
+
+def cells_of(points: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the column of each canvas point, or of the nearest pixel on the raster's edge."""
+    cells = ((points[..., :2] + 1) * (size / 2)).astype(np.int64).clip(0, size - 1)
+    return cells[..., 1], cells[..., 0]

@@ -9,10 +9,10 @@ from .vectors import unit
 
 _LIGHT = np.array([-0.4, 0.5, 0.77])
 _SHADOW, _CLAY = np.array([46, 52, 72]), np.array([240, 222, 198])
-VIEWPOINTS = ((0, 0), (45, 20), (90, 0), (0, 90))
+_VIEWPOINTS = ((0, 0), (45, 20), (90, 0), (0, 90))
 
 
-def picture(mesh: Mesh, viewpoints: tuple[tuple[float, float], ...] = VIEWPOINTS, size: int = 256) -> Image.Image:
+def picture(mesh: Mesh, viewpoints: tuple[tuple[float, float], ...] = _VIEWPOINTS, size: int = 256) -> Image.Image:
     """A row of shaded views at one scale, from each (azimuth, elevation). The mesh has y up."""
     views = [mesh.vertices @ camera(*viewpoint).T for viewpoint in viewpoints]
     views = [view - (view.min(0) + view.max(0)) / 2 for view in views]

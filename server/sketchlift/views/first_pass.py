@@ -1,5 +1,7 @@
 """From a reading to a solid that matches the drawing, with the artist's options applied."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -7,8 +9,8 @@ from ..sketch.normalise import Sketch
 from ..surface.volume import Volume
 from ..wire.data import Options
 from .joining import joined
-from .layers import flipped, layers_from
-from .mirror import balanced
+from .layers import Layer, flipped, layers_from
+from .mirror import Mirror, balanced
 from .reading import Reading
 from .side import fitted_to_side
 from .solid import THINNEST, solid_from
@@ -18,8 +20,18 @@ from .symmetry import completed, mirrored
 _BELIEF, _AGREEMENT = 0.5, 0.6
 
 
-def first_pass(reading: Reading, sketch: Sketch, options: Options, voxel: float) -> tuple[Volume, np.ndarray]:
-    """The solid in the canvas frame, and the (3, 3) camera that sees the object so."""
+@dataclass(frozen=True)
+class FirstPass:
+    """The `solid` in the canvas frame, its `visible` layer, its `mirror` if one was used, and the (3, 3) `camera`."""
+
+    solid: Volume
+    visible: Layer
+    mirror: Mirror | None
+    camera: np.ndarray
+    category: str
+
+
+def first_pass(reading: Reading, sketch: Sketch, options: Options, voxel: float) -> FirstPass:
     layers, camera = layers_from(reading, sketch.ink, THINNEST * voxel), reading.camera
     if options.flip_depth:
         layers, camera = flipped(layers, camera)
@@ -33,5 +45,6 @@ def first_pass(reading: Reading, sketch: Sketch, options: Options, voxel: float)
         if forced or mirror.agreement > _AGREEMENT:
             solid = solid_from(bent, voxel)
             solid = mirrored(joined(solid), mirror) if forced else joined(completed(solid, bent[0], mirror))
-            return solid, Rotation.align_vectors([mirror.normal], [camera[:, 0]])[0].as_matrix() @ camera
-    return joined(solid_from(layers, voxel)), camera
+            turn = Rotation.align_vectors([mirror.normal], [camera[:, 0]])[0].as_matrix()
+            return FirstPass(solid, bent[0], mirror, turn @ camera, reading.category)
+    return FirstPass(joined(solid_from(layers, voxel)), layers[0], None, camera, reading.category)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse.linalg import LinearOperator, cg
 
+from ..sketch.regions import spread
 from .network import MAP_SIZE
 from .reading import Reading
 from .silhouette import resized, silhouette
@@ -84,8 +85,7 @@ def _follow_normals(depth: np.ndarray, normal: np.ndarray, inside: np.ndarray) -
 
 def _spread(inside: np.ndarray, *maps: np.ndarray) -> list[np.ndarray]:
     """The maps with each pixel outside taking the nearest value inside, so that resampling stays sound at the rim."""
-    nearest = tuple(ndimage.distance_transform_edt(~inside, return_distances=False, return_indices=True))
-    return [values[nearest].clip(-3, 3) for values in maps]
+    return list(spread(np.stack(maps), inside).clip(-3, 3))
 
 
 def flipped(layers: list[Layer], camera: np.ndarray) -> tuple[list[Layer], np.ndarray]:

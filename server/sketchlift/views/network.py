@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ..blocks import Network, Up, conv, down, patches
 from ..sketch.raster import INK_SIZE
 from ..wire.vocabulary import CATEGORIES, VIEWS
 
@@ -42,21 +43,6 @@ class Prediction(NamedTuple):
     symmetric: Tensor
 
 
-def _conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
-    padding = (kernel - stride + 1) // 2
-    return nn.Sequential(nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False), nn.BatchNorm2d(outputs))
-
-
-class Residual(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.first, self.second = _conv(width, width), _conv(width, width)
-        nn.init.constant_(self.second.get_parameter("1.weight"), 0.3)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x + self.second(self.first(x.relu()).relu())
-
-
 class Attention(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -73,16 +59,6 @@ class Attention(nn.Module):
         attended = (query @ key.mT * 32**-0.5).softmax(3) @ value
         x = x + self.out(attended.transpose(1, 2).flatten(2))
         return x + self.mlp(x)
-
-
-class Up(nn.Module):
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__()
-        self.spread = nn.ConvTranspose2d(inputs, outputs, 2, 2)
-        self.mix = Residual(outputs)
-
-    def forward(self, x: Tensor, skip: Tensor) -> Tensor:
-        return self.mix(self.spread(x) + skip)
 
 
 class SideRows(nn.Module):
@@ -108,19 +84,18 @@ class SideRows(nn.Module):
         return self.layers(torch.cat([inked, *ends, bins], 1)) * inked.amax(2, keepdim=True)
 
 
-class SketchNet(nn.Module):
+class ViewNet(Network):
     """`width` channels at a quarter of the ink's size, and `depth` attention layers at a thirty-second of it."""
 
+    stage = "views"
+
     def __init__(self, width: int = 32, depth: int = 5) -> None:
-        super().__init__()
-        self.config = {"width": width, "depth": depth}
+        super().__init__(width=width, depth=depth)
         fine, middle, coarse, token = width, 2 * width, 3 * width, 6 * width
-        self.stem = _conv(16, fine)
+        self.stem = conv(16, fine)
         self.side = SideRows(fine)
-        self.down = nn.ModuleList(
-            [nn.Sequential(nn.ReLU(), _conv(a, b, 3, 2), Residual(b)) for a, b in [(fine, middle), (middle, coarse)]]
-        )
-        self.to_tokens = nn.Sequential(nn.ReLU(), _conv(coarse, token, 3, 2))
+        self.down = nn.ModuleList([down(fine, middle), down(middle, coarse)])
+        self.to_tokens = nn.Sequential(nn.ReLU(), conv(coarse, token, 3, 2))
         self.position = nn.Parameter(0.5 * torch.randn(1 + (INK_SIZE // 32) ** 2, token))
         self.category_hint = nn.Embedding(len(CATEGORIES) + 1, token, padding_idx=0)
         self.view_hint = nn.Embedding(len(VIEWS) + 1, token, padding_idx=0)
@@ -132,11 +107,10 @@ class SketchNet(nn.Module):
 
     def forward(self, ink: Tensor, side: Tensor, category: Tensor, view: Tensor) -> Prediction:
         """`ink` and `side` are (B, 1, INK_SIZE, INK_SIZE); the hints are (B,) indices, -1 where there is none."""
-        patches = ink.view(-1, INK_SIZE // 4, 4, INK_SIZE // 4, 4).transpose(2, 3).flatten(3).permute(0, 3, 1, 2)
-        x = self.stem(patches) + self.side(side)
+        x = self.stem(patches(ink)) + self.side(side)
         skips = [x]
-        for down in self.down:
-            skips.append(down(skips[-1]))
+        for halve in self.down:
+            skips.append(halve(skips[-1]))
         grid = self.to_tokens(skips[-1])
         tokens = F.pad(grid.flatten(2).transpose(1, 2), (0, 0, 1, 0)) + self.position
         hints = self.category_hint(category + 1) + self.view_hint(view + 1)

@@ -1,19 +1,17 @@
 """The first pass: what the network sees in a drawing."""
 
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..device import best_device
 from ..frames import camera
 from ..sketch.normalise import Sketch
-from ..weights import SHIPPED, load_network
+from ..variants.sampling import Variant
 from ..wire.vocabulary import CATEGORIES, VIEWS
-from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, Prediction, SketchNet
+from .consensus import Look, consensus
+from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, Prediction, ViewNet
 
 
 @dataclass(frozen=True)
@@ -38,48 +36,33 @@ class Reading:
     symmetric: float
 
 
-@cache
-def loaded_network(weights: Path | None) -> SketchNet:
-    """Loaded once in a process; None means the shipped weights."""
-    return load_network(weights or SHIPPED)[0].eval().to(best_device(), memory_format=torch.channels_last)  # type: ignore
-
-
 @torch.inference_mode()
-def read(network: SketchNet, sketch: Sketch, category: str, view: str) -> Reading:
-    """`category` and `view` are hints, or "auto"."""
+def read(network: ViewNet, sketch: Sketch, variants: list[Variant], category: str, view: str) -> Reading:
+    """The mean of what the network sees in the drawing, its mirror image and its variants. Hints may be "auto"."""
     device = network.position.device
+    looks = [Look(sketch.ink), Look(sketch.ink, mirrored=True)]
+    looks += [Look.at(variant, sketch.lines, mirrored=bool(k % 2)) for k, variant in enumerate(variants)]
     blank = np.zeros_like(sketch.ink)
-    side = blank if sketch.side is None else sketch.side
-    # The drawing's mirror image is a second opinion. A side drawing is also read as a drawing in its own right.
-    pairs = [(sketch.ink, side), (sketch.ink[:, ::-1], side)] + [(side, blank)] * (sketch.side is not None)
+    pairs = [(look.shown(), blank if sketch.side is None else sketch.side) for look in looks]
+    # A side drawing is also read as a drawing in its own right.
+    pairs += [] if sketch.side is None else [(sketch.side, blank)]
     ink, beside = torch.tensor(np.array(pairs), device=device)[:, :, None].float().transpose(0, 1).contiguous()
     category_hint = [CATEGORIES.index(category) if category in CATEGORIES else -1] * len(pairs)
-    view_hint = ([VIEWS.index(view) if view in VIEWS else -1] * 2 + [-1])[: len(pairs)]
+    view_hint = ([VIEWS.index(view) if view in VIEWS else -1] * len(looks) + [-1])[: len(pairs)]
     hints = torch.tensor([category_hint, view_hint], device=device)
     out = Prediction(*(values.cpu() for values in network(ink, beside, *hints)))
 
-    def both(maps: Tensor) -> np.ndarray:
-        mirrored = maps[1].flip(2)
-        if len(mirrored) == 3:
-            mirrored[0] *= -1
-        return ((maps[0] + mirrored) / 2).squeeze(0).numpy()
-
-    layered = both(out.layered.sigmoid())
-    share = ((layered - 0.4) / 0.2).clip(0, 1)
-    azimuths = out.azimuth[0] + out.azimuth[1].flip(0).roll(1)
+    maps = consensus(out, looks)
+    share = ((maps["layered"] - 0.4) / 0.2).clip(0, 1)
+    maps["thickness"] = maps["thickness"] * (1 - share) + maps.pop("near_thickness") * share
+    azimuths = torch.stack([a.flip(0).roll(1) if look.mirrored else a for a, look in zip(out.azimuth, looks)])
+    count = len(looks)
     return Reading(
-        mask=both(out.mask.sigmoid()),
-        front=both(out.front),
-        thickness=both(out.thickness) * (1 - share) + both(out.near_thickness) * share,
-        layered=layered,
-        far_front=both(out.far_front),
-        far_thickness=both(out.far_thickness),
-        front_normal=both(out.front_normal),
-        back_normal=both(out.back_normal),
-        side_mask=None if sketch.side is None else out.mask[2, 0].sigmoid().numpy(),
-        category=category if category in CATEGORIES else CATEGORIES[int(out.category[:2].sum(0).argmax())],
-        camera=camera(_likeliest(azimuths / 2, AZIMUTHS), _likeliest(out.elevation[:2].mean(0), ELEVATIONS)),
-        symmetric=float(out.symmetric[:2].mean().sigmoid()),
+        **maps,
+        side_mask=None if sketch.side is None else out.mask[-1, 0].sigmoid().numpy(),
+        category=category if category in CATEGORIES else CATEGORIES[int(out.category[:count].sum(0).argmax())],
+        camera=camera(_likeliest(azimuths.mean(0), AZIMUTHS), _likeliest(out.elevation[:count].mean(0), ELEVATIONS)),
+        symmetric=float(out.symmetric[:count].mean().sigmoid()),
     )
 
 

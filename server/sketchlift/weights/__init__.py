@@ -1,36 +1,58 @@
 """The trained weights that ship with the package, and the file format that holds them."""
 
 import json
+from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
+from ..blocks import Network
+from ..device import best_device
 from ..files import write_atomically
-from ..views.network import SketchNet
 from ..wire.errors import InputError
 
-SHIPPED = Path(__file__).with_name("views.safetensors")
+SHIPPED = Path(__file__).parent
 FORMAT = 1
 
+Kind = TypeVar("Kind", bound=Network)
 
-def save_network(network: SketchNet, path: Path, samples: int) -> None:
+
+def weights_file(kind: type[Network], folder: Path) -> Path:
+    return folder / f"{kind.stage}.safetensors"
+
+
+def save_network(network: Network, folder: Path, samples: int) -> None:
     """Write fp16 weights, with the network's size and the number of samples that it has seen."""
     state = {k: (v.half() if v.is_floating_point() else v).cpu().contiguous() for k, v in network.state_dict().items()}
     about = {"format": FORMAT, "network": network.config, "samples": samples}
-    write_atomically(path, save(state, {"sketchlift": json.dumps(about)}))
+    write_atomically(weights_file(type(network), folder), save(state, {"sketchlift": json.dumps(about)}))
 
 
-def load_network(path: Path) -> tuple[SketchNet, int]:
+def load_network(kind: type[Kind], folder: Path) -> tuple[Kind, int]:
     """The network in fp32 on the CPU, and the number of samples that it has seen."""
+    path = weights_file(kind, folder)
     try:
         with safe_open(path, "pt") as file:
             about = json.loads((file.metadata() or {})["sketchlift"])
-            state = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (OSError, SafetensorError, KeyError) as error:
-        raise InputError(f"{path} is not a Sketchlift weights file.") from error
-    if about["format"] > FORMAT:
-        raise InputError(f"{path} was written by a newer Sketchlift, so update this one.")
-    network = SketchNet(**about["network"])
-    network.load_state_dict(state)
+            if about["format"] > FORMAT:
+                raise InputError(f"{path} was written by a newer Sketchlift, so update this one.")
+            network = kind(**about["network"])
+            network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
+        raise InputError(f"{path} is missing, or does not hold Sketchlift's {kind.stage} weights.") from error
     return network, about["samples"]
+
+
+def ready(kind: type[Kind], folder: Path | None) -> Kind:
+    """The network for inference, loaded once in a process. Stages that `folder` lacks use the shipped weights."""
+    if folder and not any(folder.glob("*.safetensors")):
+        raise InputError(f"{folder} is not a folder of weights.")
+    return _loaded(kind, folder if folder and weights_file(kind, folder).exists() else SHIPPED)
+
+
+@cache
+def _loaded(kind: Any, folder: Path) -> Any:
+    return load_network(kind, folder)[0].eval().to(best_device(), memory_format=torch.channels_last)

@@ -1,7 +1,8 @@
 """What goes into a reconstruction and what comes out, the same in one process as across a socket."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from .errors import InputError
 from .vocabulary import CHOICES
+
+MOST_FUSED = 16
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,9 @@ class Strokes:
             raise InputError("Each stroke must be a list of [x, y] points.") from error
         return cls(np.concatenate([np.empty((0, 2)), *lines]), np.array([len(line) for line in lines], np.int64))
 
+    def to_lists(self) -> list[list[list[float]]]:
+        return [stroke.tolist() for stroke in np.split(self.points, np.cumsum(self.counts)[:-1])]
+
 
 # Strokes, an image's pixels (rows from the top), or the content of an image file or a strokes file.
 Drawing = Strokes | np.ndarray | bytes
@@ -43,11 +49,14 @@ class Options:
     category: str = "auto"
     view: str = "auto"
     flip_depth: bool = False
+    variants: int | None = None
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
             check_choice(name, getattr(self, name), allowed)
         check_choice("flip_depth", self.flip_depth, (False, True))
+        if self.variants is not None:
+            check_number("number of variants", self.variants, int, 0, MOST_FUSED)
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Options":
@@ -59,6 +68,11 @@ class Options:
 def check_choice(name: str, value: object, allowed: tuple[object, ...]) -> None:
     if value not in allowed:
         raise InputError(f"Unknown {name} {value!r}: choose from {', '.join(map(str, allowed))}.")
+
+
+def check_number(name: str, value: Any, kind: type, low: float, high: float) -> None:
+    if not isinstance(value, Integral if kind is int else Real) or not low <= value <= high:
+        raise InputError(f"The {name} must be a {'whole ' * (kind is int)}number from {low} to {high}.")
 
 
 @dataclass(frozen=True)
@@ -79,19 +93,25 @@ class PointCloud:
 
 @dataclass(frozen=True)
 class Result:
-    """`to_upright` is the (4, 4) matrix that takes the mesh and the cloud, as they are, to the upright frame."""
+    """`to_upright` is the (4, 4) matrix that takes the mesh and the cloud, as they are, to the upright frame.
+
+    `vertex_parts` (V,) and `point_parts` (N,) index `part_names`.
+    """
 
     mesh: Mesh
     cloud: PointCloud
     category: str
     to_upright: np.ndarray
+    part_names: tuple[str, ...]
+    vertex_parts: np.ndarray
+    point_parts: np.ndarray
 
     def moved(self, matrix: np.ndarray) -> "Result":
         """The result under a (4, 4) rotation, uniform scale and translation."""
         linear, offset = matrix[:3, :3].T, matrix[:3, 3]
-        return Result(
-            Mesh(self.mesh.vertices @ linear + offset, self.mesh.faces),
-            PointCloud(self.cloud.points @ linear + offset, self.cloud.normals @ (linear / np.linalg.norm(linear[0]))),
-            self.category,
-            self.to_upright @ np.linalg.inv(matrix),
+        return replace(
+            self,
+            mesh=Mesh(self.mesh.vertices @ linear + offset, self.mesh.faces),
+            cloud=PointCloud(self.cloud.points @ linear + offset, self.cloud.normals @ (linear / np.linalg.norm(linear[0]))),
+            to_upright=self.to_upright @ np.linalg.inv(matrix),
         )

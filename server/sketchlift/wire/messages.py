@@ -98,14 +98,17 @@ def result_message(request_id: str, result: Result) -> Message:
         "points": result.cloud.points.astype("<f8"),
         "normals": result.cloud.normals.astype("<f4"),
         "to_upright": result.to_upright.astype("<f8"),
+        "vertex_parts": result.vertex_parts.astype("u1"),
+        "point_parts": result.point_parts.astype("u1"),
     }
-    return Message("result", request_id, {"category": result.category}, arrays)
+    return Message("result", request_id, {"category": result.category, "part_names": result.part_names}, arrays)
 
 
 def read_result(message: Message) -> Result:
     try:
         a = message.arrays
         mesh, cloud = Mesh(a["vertices"], a["faces"]), PointCloud(a["points"], a["normals"])
-        return Result(mesh, cloud, message.body["category"], a["to_upright"])
+        parts = tuple(message.body["part_names"]), a["vertex_parts"], a["point_parts"]
+        return Result(mesh, cloud, message.body["category"], a["to_upright"], *parts)
     except KeyError as error:
         raise ProtocolError(f"The server's answer lacks {error}.") from error

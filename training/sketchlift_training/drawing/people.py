@@ -9,7 +9,9 @@ import numpy as np
 from scipy import ndimage
 
 from sketchlift.frames import FILL
-from sketchlift.sketch.raster import INK_SIZE, mark, points_along
+from sketchlift.sketch.lines import Lines
+from sketchlift.sketch.raster import INK_SIZE
+from sketchlift.sketch.regions import enclosed
 from sketchlift.views.network import MAP_SIZE
 from sketchlift.wire.errors import InputError
 from sketchlift.wire.vocabulary import CATEGORIES
@@ -23,19 +25,21 @@ _KINDS = {
     "building": "house",
     "chair": "couch bench",
     "fish": "shark whale dolphin",
-    "food": "pear",
+    "food": "pear ice_cream donut",
+    "furniture": "bed dresser",
+    "creature": "frog octopus snail snake dragon monkey kangaroo mermaid",
     "gun": "rifle",
     "human": "angel yoga teddy_bear",
     "lamp": "floor_lamp",
     "plant": "tree cactus mushroom flower palm_tree house_plant",
-    "quadruped": "pig dog cow horse sheep elephant giraffe camel bear lion crocodile rhinoceros zebra",
+    "quadruped": "pig dog cow horse sheep elephant giraffe camel rabbit panda cat bear lion crocodile rhinoceros zebra",
     "tool": "hammer sword axe knife",
     "vehicle": "car ambulance truck bus van pickup_truck",
     "vessel": "coffee_cup mug cup vase teapot wine_bottle wine_glass",
 }
 _CATEGORY_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()} | {c: c for c in CATEGORIES}
 # What the ink encloses is nearly always solid in these. A chair's or a cup's enclosed space may be a hole.
-_SOLID = ("airplane", "bird", "building", "fish", "food", "human", "plant", "quadruped", "vehicle")
+_SOLID = ("airplane", "bird", "building", "fish", "human", "plant", "quadruped", "vehicle")
 
 
 @dataclass(frozen=True)
@@ -80,17 +84,17 @@ def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
     def raster(chosen: list[np.ndarray], size: int = MAP_SIZE) -> np.ndarray:
         if not chosen:
             return np.zeros((size, size), bool)
-        return mark(points_along(np.concatenate(chosen), list(map(len, chosen)), 1 / size), size)
+        return Lines(np.concatenate(chosen), np.array([len(stroke) for stroke in chosen])).raster(size)
 
     def of_parts(*names: str) -> np.ndarray:
         return raster([stroke for stroke, part in zip(strokes, drawing.parts or []) if part[0] in names])
 
     line = raster(strokes)
     # Beyond the ink with its gaps bridged there is nothing; between that and the enclosed area we cannot tell.
-    empty = ~_closed(line, 19, 15)
-    solid = _closed(line, 3, 3) if drawing.category in _SOLID else line
+    empty = ~enclosed(line, 19, 15)
+    solid = enclosed(line, 3, 3) if drawing.category in _SOLID else line
     if drawing.parts and drawing.category in ("chair", "vessel"):
-        body = _closed(of_parts("seat", "body"), 9, 9)
+        body = enclosed(of_parts("seat", "body"), 9, 9)
         solid = solid | body
         empty |= _holes(line, of_parts("leg", "handle"), of_parts("seat", "body")) & ~ndimage.maximum_filter(solid, 5)
     maps = np.zeros((CHANNELS, MAP_SIZE, MAP_SIZE), np.float32)
@@ -104,12 +108,6 @@ def _holes(line: np.ndarray, frame: np.ndarray, body: np.ndarray) -> np.ndarray:
     """Areas between a handle or legs and a good stretch of the body. A handle's own inside barely meets the body."""
     regions, count = ndimage.label(~ndimage.maximum_filter(line, 3))
     by_frame, by_body = (np.bincount(regions[ndimage.maximum_filter(m, 5)], minlength=count + 1) for m in (frame, body))
-    chosen = (by_frame > 0.5 * by_body) & (by_body > 0.3 * by_frame)
+    chosen = (by_frame > 0.5 * by_body) & (by_body > 0.17 * by_frame)
     chosen[0] = False
     return chosen[regions]
-
-
-def _closed(line: np.ndarray, grow: int, shrink: int) -> np.ndarray:
-    """What the lines enclose once they are grown across their gaps, shrunk again."""
-    regions = ndimage.label(~ndimage.maximum_filter(np.pad(line, 12), grow))[0]
-    return ndimage.minimum_filter(regions != regions[0, 0], shrink)[12:-12, 12:-12]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchlift.frames import FILL, SIDE, camera, pixel_centres, to_pixels
-from sketchlift.sketch.raster import INK_SIZE, mark, points_along
+from sketchlift.sketch.lines import Lines
+from sketchlift.sketch.raster import INK_SIZE
 from sketchlift.views.network import MAP_SIZE
 from sketchlift.wire.vocabulary import CATEGORIES, VIEWS
 
@@ -46,6 +47,13 @@ class Sample(NamedTuple):
     symmetric: float
 
 
+class Pose(NamedTuple):
+    vertices: np.ndarray
+    view: int
+    azimuth: float
+    elevation: float
+
+
 def pick_view(rng: np.random.Generator, category: str | None, doodle: bool) -> tuple[int, float, float]:
     """An index into VIEWS, an azimuth and an elevation."""
     odds = _VIEW_ODDS["long"] if category in _LONG else _VIEW_ODDS.get(category or "", _VIEW_ODDS["other"])
@@ -65,19 +73,24 @@ def pick_view(rng: np.random.Generator, category: str | None, doodle: bool) -> t
     return view, way * azimuth, rng.uniform(3, 33) + 10 * doodle if rng.random() < 0.88 else rng.uniform(-5, 50)
 
 
-def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = None) -> Sample:
-    style = style or rng.choice(STYLES, p=_STYLE_ODDS["simple" if subject.simple else "intricate"])
-    hand = pick_hand(rng, style)
+def pose(subject: Subject, style: str, hand: Hand, rng: np.random.Generator, dimensions: int) -> Pose:
+    """The subject as this hand sees it, scaled so that its first `dimensions` axes fit the canvas."""
     view, azimuth, elevation = pick_view(rng, subject.category, style == "doodle")
-    with_side = rng.random() < 0.15
     lens = camera(azimuth, elevation)
     if style == "doodle" and rng.random() < 0.5:
         lens = _oblique(lens, VIEWS[view], rng)
     posed = centred(_skewed(subject.vertices @ lens.T, hand.skew, rng))
-    posed *= FILL * rng.uniform(0.975, 1.005) / max(np.abs(posed[:, : 2 + with_side]).max(), 0.15)
+    posed *= FILL * rng.uniform(0.975, 1.005) / max(np.abs(posed[:, :dimensions]).max(), 0.15)
+    return Pose(posed, view, azimuth, elevation)
 
+
+def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = None) -> Sample:
+    style = style or rng.choice(STYLES, p=_STYLE_ODDS["simple" if subject.simple else "intricate"])
+    hand = pick_hand(rng, style)
+    with_side = rng.random() < 0.15
+    posed, view, azimuth, elevation = pose(subject, style, hand, rng, dimensions=2 + with_side)
     fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
-    wobble = _Wobble(rng, hand.wobble)
+    wobble = Wobble(rng, hand.wobble)
     ink = wobble.ink(draw(fragments, normals, subject.piece, hand, rng))
     side = draw_view(subject, posed @ SIDE.T, hand, rng) if with_side else np.zeros_like(ink)
     category = CATEGORIES.index(subject.category) if subject.category else -1
@@ -98,7 +111,7 @@ def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = N
 def draw_view(subject: Subject, posed: np.ndarray, hand: Hand, rng: np.random.Generator) -> np.ndarray:
     """The ink for a subject whose vertices are at `posed` in the canvas frame."""
     fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
-    return _Wobble(rng, hand.wobble).ink(draw(fragments, normals, subject.piece, hand, rng))
+    return Wobble(rng, hand.wobble).ink(draw(fragments, normals, subject.piece, hand, rng))
 
 
 def _oblique(lens: np.ndarray, view: str, rng: np.random.Generator) -> np.ndarray:
@@ -122,7 +135,7 @@ def _skewed(v: np.ndarray, amount: float, rng: np.random.Generator) -> np.ndarra
     return np.column_stack([flat * (1 + amount * rng.uniform(-0.08, 0.25) * z[:, None]), z])
 
 
-class _Wobble:
+class Wobble:
     """A smooth, small displacement of the page, in ink pixels, shared by the ink and the targets."""
 
     def __init__(self, rng: np.random.Generator, amount: float) -> None:
@@ -130,19 +143,19 @@ class _Wobble:
         self.phases = rng.uniform(0, 2 * np.pi, 6).astype(np.float32)
         self.sizes = (rng.normal(size=(6, 2)) * amount * 0.018 / _WAVE_NUMBERS).astype(np.float32)
 
-    def _shift(self, points: np.ndarray) -> np.ndarray:
+    def shift(self, points: np.ndarray) -> np.ndarray:
         return np.sin(points.astype(np.float32) @ self.waves.T + self.phases) @ self.sizes
 
     def ink(self, strokes: list[np.ndarray]) -> np.ndarray:
         if not strokes:
             return np.zeros((INK_SIZE, INK_SIZE), bool)
         points = np.concatenate(strokes)
-        moved = (points + self._shift(points + self._shift(points)) + 0.5) * (2 / INK_SIZE) - 1
-        return mark(points_along(moved, [len(stroke) for stroke in strokes], 1 / INK_SIZE))
+        moved = (points + self.shift(points + self.shift(points)) + 0.5) * (2 / INK_SIZE) - 1
+        return Lines(moved, np.array([len(stroke) for stroke in strokes])).raster()
 
     def source(self) -> np.ndarray:
         """(2, MAP_SIZE, MAP_SIZE): where each map pixel was before the displacement."""
-        return np.ascontiguousarray((_MAP_PIXELS - self._shift(_MAP_PIXELS)).T).reshape(2, MAP_SIZE, MAP_SIZE)
+        return np.ascontiguousarray((_MAP_PIXELS - self.shift(_MAP_PIXELS)).T).reshape(2, MAP_SIZE, MAP_SIZE)
 
 
 _MAP_PIXELS = np.stack(np.meshgrid(*[to_pixels(pixel_centres(MAP_SIZE), INK_SIZE)] * 2), -1).reshape(-1, 2)

@@ -16,11 +16,11 @@ from sketchlift.sketch.decode import decode
 from sketchlift.wire.data import Mesh
 from sketchlift.wire.errors import InputError
 
-from .drawing.hand import Hand, pick_hand
-from .drawing.sample import draw_view, pick_view
-from .drawing.subject import prepare
-from .shapes.library import Entry, list_shapes, read_mesh
-from .shapes.shape import centred
+from ..drawing.hand import Hand, pick_hand
+from ..drawing.sample import draw_view, pick_view
+from ..drawing.subject import prepare
+from ..shapes.library import Entry, list_shapes, read_mesh
+from ..shapes.shape import centred
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from .surface.export import FORMATS
-from .wire.data import check_choice
-from .wire.errors import InputError
+from ..wire.data import check_choice
+from ..wire.errors import InputError
 
 # Some of these cannot be read. They are listed so that they get an error, and are not passed over in silence.
 _DRAWINGS = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".json", ".svg", ".heic")
+DRAWING_FORMATS = ("json", "png")
 PREVIEW_SUFFIX, POINTS_SUFFIX = ".preview.png", ".points.ply"
 
 
@@ -37,27 +37,30 @@ def result_names(drawings: list[Path]) -> list[str]:
     return names
 
 
+def partner_of(drawing: Path, sides: list[Path]) -> Path:
+    found = [path for path in sides if path.name == drawing.name] or [path for path in sides if path.stem == drawing.stem]
+    if len(found) != 1:
+        raise InputError(f"{sides[0].parent} must hold one side drawing named {drawing.stem}, and has {len(found)}.")
+    return found[0]
+
+
 @dataclass(frozen=True)
-class SideFolder:
-    folder: Path
-    files: list[Path]
+class Destination:
+    """One named file, or a folder with a file for each drawing."""
 
-    def partner_of(self, drawing: Path) -> Path:
-        same_name = [path for path in self.files if path.name == drawing.name]
-        found = same_name or [path for path in self.files if path.stem == drawing.stem]
-        if len(found) != 1:
-            raise InputError(f"{self.folder} must hold one side drawing named {drawing.stem}, and has {len(found)}.")
-        return found[0]
+    output: Path
+    format: str
+    is_folder: bool
 
+    @classmethod
+    def of(cls, output: Path, format: str | None, formats: tuple[str, ...], for_many: bool) -> "Destination":
+        """With no format given, it is the output's extension, or else the first of `formats`."""
+        is_folder = for_many or output.is_dir() or not output.suffix
+        chosen = format or formats[0] if is_folder else output.suffix[1:].lower()
+        check_choice("format", chosen, formats)
+        if format not in (None, chosen):
+            raise InputError(f"The format is {format}, but the output's name ends in {output.suffix}.")
+        return cls(output, chosen, is_folder)
 
-def mesh_path(output: Path, name: str, format: str | None, into_folder: bool) -> Path:
-    """`output` itself where it names a file, and otherwise a file in it."""
-    if format is not None:
-        check_choice("format", format, FORMATS)
-    if into_folder or output.is_dir() or not output.suffix:
-        return output / f"{name}.{format or FORMATS[0]}"
-    suffix = output.suffix[1:].lower()
-    check_choice("format", suffix, FORMATS)
-    if format not in (None, suffix):
-        raise InputError(f"The format is {format}, but the output's name ends in {output.suffix}.")
-    return output
+    def path(self, name: str) -> Path:
+        return self.output / f"{name}.{self.format}" if self.is_folder else self.output

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from sketchlift.views.network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, Prediction
 
-from .drawing import targets as T
+from ..drawing import targets as T
 
 
 def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -18,7 +18,7 @@ def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
 
     # One drawing cannot tell the distance from the viewer, unless a side drawing fixes it.
     error = out.front - front
-    offset = _total(error * hit) / (_total(hit) + 1) * (1 - batch["side"].amax((2, 3), keepdim=True))
+    offset = _total(error * hit) / (_total(hit) + 1) * (1 - _total(batch["side"][:, None]).sign())
     thickness_error = torch.where(layered > 0, out.near_thickness, out.thickness) - thickness
     back_error = error - thickness_error
     normal_errors = [(out.front_normal - maps[:, T.FRONT_NORMAL]), (out.back_normal - maps[:, T.BACK_NORMAL])]

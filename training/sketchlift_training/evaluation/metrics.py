@@ -12,7 +12,7 @@ from sketchlift.frames import SURROUND, pixel_centres, to_pixels
 from sketchlift.surface.vectors import dots
 from sketchlift.wire.data import Mesh
 
-from .render import MISS, face_normals, hidden_from_all, render
+from ..render import MISS, face_normals, hidden_from_all, render
 
 _REACH = 1.3  # Half the width of a view, in bounding radii of the true shape.
 _PIXELS, _VOXELS, _SPACING, _NEAR = 160, 64, 0.012, 0.05

@@ -1,0 +1,48 @@
+"""Layers that the networks share."""
+
+from torch import Tensor, nn
+
+
+class Network(nn.Module):
+    """One stage's network. `config` is its constructor's arguments, which are stored with its weights."""
+
+    stage: str
+
+    def __init__(self, **config: int) -> None:
+        super().__init__()
+        self.config = config
+
+
+def patches(ink: Tensor) -> Tensor:
+    """(B, 1, S, S) ink as (B, 16, S / 4, S / 4), in channels-last memory."""
+    size = ink.shape[-1] // 4
+    return ink.view(-1, size, 4, size, 4).transpose(2, 3).flatten(3).permute(0, 3, 1, 2)
+
+
+def conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+    padding = (kernel - stride + 1) // 2
+    return nn.Sequential(nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False), nn.BatchNorm2d(outputs))
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first, self.second = conv(width, width), conv(width, width)
+        nn.init.constant_(self.second.get_parameter("1.weight"), 0.3)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.second(self.first(x.relu()).relu())
+
+
+class Up(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.spread = nn.ConvTranspose2d(inputs, outputs, 2, 2)
+        self.mix = Residual(outputs)
+
+    def forward(self, x: Tensor, skip: Tensor) -> Tensor:
+        return self.mix(self.spread(x) + skip)
+
+
+def down(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.ReLU(), conv(inputs, outputs, 3, 2), Residual(outputs))

@@ -1,0 +1,1 @@
+"""Stage 1: the parts of a drawing, its units and knots, and the template that they form."""

@@ -1,0 +1,62 @@
+"""Running the two branches on a sketch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.spatial import cKDTree
+
+from ..sketch.lines import Lines, trace
+from ..sketch.normalise import Sketch
+from ..wire.vocabulary import CATEGORIES
+from .names import BELONGS, PARTS_OF
+from .network import Logits, PartNet, fused, point_features, sample_points
+
+BRANCHES = ("pixel", "point", "fused")
+# Past this many, strokes are a way of shading or of feathering a line, and say nothing about parts.
+_MOST_STROKES = 80
+_SURE = 0.5
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """`labels` (N,) index PARTS_OF[category] at each sample. Both are None for a thing whose parts we do not know."""
+
+    samples: Lines
+    on_own_strokes: bool
+    category: str | None
+    labels: np.ndarray | None
+
+    def nearest(self, lines: Lines) -> np.ndarray:
+        """For each point of the sketch's lines, the sample that speaks for it: the nearest on the same stroke."""
+        samples, points = (np.column_stack([s.points, 9.0 * self.on_own_strokes * s.owner]) for s in (self.samples, lines))
+        return cKDTree(samples).query(points)[1]
+
+
+@torch.inference_mode()
+def label(network: PartNet, sketch: Sketch, hint: str, branch: str = "fused") -> Labelling:
+    """`hint` is a category, or "auto"."""
+    on_own_strokes = not sketch.stroked or len(sketch.lines.counts) <= _MOST_STROKES
+    samples = sample_points(sketch.lines if on_own_strokes else trace(sketch.ink))
+    # The mirror image is a second opinion.
+    both = (samples, Lines(samples.points * [-1, 1], samples.counts))
+    inputs = ([sketch.ink, sketch.ink[:, ::-1]], [point_features(each) for each in both], [samples.owner] * 2)
+    ink, features, owner = (torch.tensor(np.array(x), device=next(network.parameters()).device) for x in inputs)
+    pixel, point = (Logits(*(x.mean(0).cpu() for x in say)) for say in network(ink[:, None].float(), features, owner))
+    say = {"pixel": pixel, "point": point}.get(branch) or Logits(
+        fused(pixel.parts, point.parts), (pixel.category + point.category) / 2
+    )
+
+    odds = say.category.softmax(0)
+    likeliest = CATEGORIES[int(odds.argmax())]
+    category = hint if hint in CATEGORIES else likeliest if odds.max() > _SURE else None
+    if category is None or category not in PARTS_OF:
+        return Labelling(samples, on_own_strokes, None, None)
+    scores = say.parts[:, BELONGS[CATEGORIES.index(category)]].softmax(1).numpy()
+    return Labelling(samples, on_own_strokes, category, _steadied(scores, samples, sketch.stroked).argmax(1))
+
+
+def _steadied(scores: np.ndarray, samples: Lines, stroked: bool) -> np.ndarray:
+    """A line is most often one part, so each point leans toward its line's mean; a confident change still shows."""
+    means = np.add.reduceat(scores, samples.first) / samples.counts[:, None]
+    return Lines(scores, samples.counts).smoothed(4).points + (1.5 if stroked else 0.5) * means[samples.owner] ** 2

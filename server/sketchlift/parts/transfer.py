@@ -1,0 +1,40 @@
+"""Carrying the drawing's parts over to points in space, the hidden side included."""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..sketch.raster import cells_of
+from ..views.first_pass import FirstPass
+from ..views.network import MAP_SIZE
+from .areas import AREA_SIZE, unit_areas
+from .template import Template
+
+_SKIN = 0.05
+
+
+def part_names(template: Template) -> tuple[tuple[str, ...], np.ndarray]:
+    """The names, and the (U,) index of each unit's. Units of one part share it; nameless ones are numbered."""
+    names = [name or f"unit {number}" for number, name in enumerate(template.names, 1)]
+    distinct = tuple(dict.fromkeys(names))
+    return distinct, np.array([distinct.index(name) for name in names], np.uint8)
+
+
+def units_at(sets: list[np.ndarray], template: Template, solid: FirstPass) -> list[np.ndarray]:
+    """For each set of (N, 3) canvas points on the solid's surface, their (N,) units."""
+    points = np.concatenate(sets)
+    pixel, area, z = cells_of(points, MAP_SIZE), cells_of(points, AREA_SIZE), points[:, 2]
+    front, back = solid.visible.front[pixel], solid.visible.back[pixel]
+    on_front = (z > front - _SKIN) & (z > (front + back) / 2)
+    units = np.where(on_front, unit_areas(template, True)[area], unit_areas(template, False)[area])
+
+    # What lies behind the part that is drawn there is another part: its twin's, or else its neighbour's.
+    hidden = (z < back - _SKIN) | (solid.visible.outline[pixel] < -_SKIN)
+    known = np.flatnonzero(~hidden)[::7]
+    if hidden.any() and len(known):
+        tree = cKDTree(points[known], balanced_tree=False, compact_nodes=False)
+        distance, nearest = tree.query(points[hidden], eps=1)
+        if solid.mirror:
+            twin_distance, twin = tree.query(solid.mirror.reflect(points[hidden]), eps=1)
+            nearest = np.where(twin_distance < distance, twin, nearest)
+        units[hidden] = units[known[nearest]]
+    return np.split(units, np.cumsum([len(each) for each in sets])[:-1])

@@ -1,0 +1,109 @@
+"""Polylines on the canvas: tracing them from a raster, and sampling them evenly."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components, depth_first_order
+from skimage.morphology import skeletonize
+
+from ..frames import pixel_centres
+from .raster import INK_SIZE, mark
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Polylines end to end: `points` (N, 2) with y up, of which each line takes its share, at least 1, in `counts`."""
+
+    points: np.ndarray
+    counts: np.ndarray
+
+    @property
+    def owner(self) -> np.ndarray:
+        """(N,) the line that each point is on."""
+        return np.repeat(np.arange(len(self.counts)), self.counts)
+
+    @property
+    def first(self) -> np.ndarray:
+        """(S,) the index of each line's first point."""
+        return np.cumsum(self.counts) - self.counts
+
+    def split(self) -> list[np.ndarray]:
+        return np.split(self.points, self.first[1:])
+
+    def raster(self, size: int = INK_SIZE) -> np.ndarray:
+        return mark(self.subdivided(1 / size).points, size)
+
+    def subdivided(self, spacing: float) -> "Lines":
+        """With points added between its own, so that none are more than `spacing` apart along either axis."""
+        steps = np.diff(self.points, axis=0, append=self.points[-1:])
+        steps[self.first + self.counts - 1] = 0
+        pieces = (np.maximum(*np.abs(steps).T) / spacing).astype(np.int64) + 1
+        segment = np.repeat(np.arange(len(pieces)), pieces)
+        share = (np.arange(len(segment)) - (np.cumsum(pieces) - pieces)[segment]) / pieces[segment]
+        return Lines(self.points[segment] + share[:, None] * steps[segment], np.add.reduceat(pieces, self.first))
+
+    def travelled(self) -> tuple[np.ndarray, np.ndarray]:
+        """(N,) distance along all the lines, with a step of 1 between two of them; and (S,) each line's length."""
+        steps = np.r_[0, np.hypot(*np.diff(self.points, axis=0).T)]
+        steps[self.first] = 1
+        along = np.cumsum(steps)
+        return along, along[self.first + self.counts - 1] - along[self.first]
+
+    def resampled(self, spacing: float) -> "Lines":
+        """Evenly spaced points that keep both ends of each line, so that its direction makes no difference."""
+        along, lengths = self.travelled()
+        counts = np.round(lengths / spacing).astype(np.int64) + 2
+        owner = np.repeat(np.arange(len(counts)), counts)
+        share = (np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]) / (counts - 1)[owner]
+        wanted = along[self.first][owner] + share * lengths[owner]
+        return Lines(np.stack([np.interp(wanted, along, axis) for axis in self.points.T], 1), counts)
+
+    def smoothed(self, rounds: int) -> "Lines":
+        """With the ends kept."""
+        points, inner = self.points.copy(), np.ones(len(self.points), bool)
+        inner[self.first] = inner[self.first + self.counts - 1] = False
+        at = np.flatnonzero(inner)
+        for _ in range(rounds):
+            points[at] = (points[at - 1] + points[at] + points[at + 1]) / 3
+        return Lines(points, self.counts)
+
+    def only(self, wanted: np.ndarray) -> "Lines":
+        """The lines that (S,) `wanted` picks."""
+        return Lines(self.points[wanted[self.owner]], self.counts[wanted])
+
+
+def trace(ink: np.ndarray) -> Lines:
+    """The lines of a square raster, each running from an end or a junction to the next."""
+    skeleton = np.pad(skeletonize(ink), 1)
+    rows, columns = np.nonzero(skeleton)
+    count = len(rows)
+    number = np.cumsum(skeleton).reshape(skeleton.shape) - 1
+    pairs = []
+    for up, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
+        linked = skeleton[rows + up, columns + right]
+        if up and right:  # A diagonal step counts only where there is no way round the corner.
+            linked &= ~skeleton[rows + up, columns] & ~skeleton[rows, columns + right]
+        pairs.append(np.stack([np.flatnonzero(linked), number[rows + up, columns + right][linked]]))
+    links = np.concatenate(pairs, 1)
+
+    # Each link into a junction gets a copy of it, which leaves only simple paths and loops.
+    at_junction = np.bincount(links.ravel(), minlength=count)[links] > 2
+    pixel = np.r_[np.arange(count), links[at_junction]]
+    spare = np.isin(np.arange(len(pixel)), links[at_junction])
+    links[at_junction] = count + np.arange(at_junction.sum())
+    root = len(pixel)
+    line = connected_components(coo_matrix((np.ones(links.shape[1]), links), (root, root)), directed=False)[1]
+    degree = np.bincount(links.ravel(), minlength=root)
+    by_line = np.lexsort((degree, line))
+    starts = by_line[np.diff(line[by_line], prepend=-1) > 0]
+    starts = starts[~spare[starts]]
+    links = np.concatenate([links, [np.full(len(starts), root), starts]], 1)
+    graph = coo_matrix((np.ones(links.shape[1]), links), (root + 1, root + 1))
+    order = depth_first_order(graph, root, directed=False, return_predecessors=False)[1:]
+
+    first = np.flatnonzero(np.diff(line[order], prepend=-1))
+    ends, loops = np.r_[first[1:], len(order)], degree[order[first]] == 2
+    order = pixel[np.insert(order, ends[loops], order[first[loops]])]
+    ticks = pixel_centres(len(ink)).astype(float)
+    return Lines(np.stack([ticks[columns[order] - 1], ticks[rows[order] - 1]], 1), ends - first + loops).smoothed(2)

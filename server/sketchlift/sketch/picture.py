@@ -1,0 +1,24 @@
+"""Pictures of lines."""
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from ..frames import FILL
+from ..wire.data import Strokes
+
+
+def on_page(points: np.ndarray, size: int) -> np.ndarray:
+    """Canvas points as a picture's pixels."""
+    return (points * [1, -1] + 1) * size / 2
+
+
+def inked(strokes: Strokes, size: int = 512) -> Image.Image:
+    """Black lines that fill a white square."""
+    low, high = strokes.points.min(0), strokes.points.max(0)
+    points = (strokes.points - (low + high) / 2) * (3 * size * FILL / (high - low).max()) + 1.5 * size
+    image = Image.new("L", (3 * size, 3 * size), "white")
+    pen, radius = ImageDraw.Draw(image), max(size // 128, 2)
+    for line in np.split(points, np.cumsum(strokes.counts)[:-1]):
+        pen.line(line.ravel().tolist(), "black", 2 * radius, "curve")
+        pen.ellipse([*line[0] - radius, *line[0] + radius], "black")
+    return image.reduce(3)

@@ -1,0 +1,40 @@
+"""Scoring one reconstruction."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from tqdm import tqdm
+
+from sketchlift.pipeline import lift
+from sketchlift.surface.preview import picture
+from sketchlift.wire.data import Options
+from sketchlift.wire.errors import InputError
+
+from .cases import Case
+from .metrics import NO_FIT, WORST, against_ink, against_truth, soundness
+
+_TILE = 128
+
+
+def score_mesh(
+    load: Callable[[], Case], options: Options, weights: Path | None
+) -> tuple[str, dict[str, float], Callable[[], Image.Image]]:
+    """The category, the figures, and a way to picture the drawing beside its mesh."""
+    case = load()
+    strip = Image.new("RGB", (5 * _TILE, _TILE), "white")
+    strip.paste(Image.fromarray(case.drawing).resize((_TILE, _TILE), Image.Resampling.LANCZOS))
+    try:
+        mesh = lift(case.drawing, case.side, options, weights).mesh
+    except InputError as error:
+        tqdm.write(f"A case gets the worst score: {error}", sys.stderr)
+        return case.category, (WORST if case.truth else {}) | NO_FIT | {"closed": 0.0, "whole": 0.0}, lambda: strip
+
+    def pictured() -> Image.Image:
+        strip.paste(picture(mesh, size=_TILE), (_TILE, 0))
+        return strip
+
+    distances = against_truth(mesh, case.truth) if case.truth else {}
+    return case.category, distances | against_ink(mesh, np.flipud(case.drawing) < 128) | soundness(mesh), pictured

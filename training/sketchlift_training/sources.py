@@ -1,0 +1,55 @@
+"""Where samples come from: real shapes, procedural shapes, and drawings by people."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from sketchlift.wire.errors import InputError
+
+from .drawing.people import Drawing
+from .drawing.subject import Subject, prepare, reshaped
+from .shapes.families import procedural_shape
+from .shapes.library import Entry, sampling_odds
+
+_POOL = 600
+
+Item = TypeVar("Item")
+
+
+class Sources:
+    def __init__(self, shapes: list[Entry], drawings: list[Drawing]) -> None:
+        self.shapes, self.drawings = shapes, drawings
+        self._shape_odds = sampling_odds(shapes) if shapes else np.zeros(0)
+        counts = Counter(drawing.subject for drawing in drawings)
+        self._drawing_odds = np.cumsum([counts[drawing.subject] ** -0.5 for drawing in drawings])
+
+    def drawing(self, rng: np.random.Generator) -> Drawing:
+        return self.drawings[np.searchsorted(self._drawing_odds, rng.random() * self._drawing_odds[-1])]
+
+    def subjects(self, rng: np.random.Generator, real: float, uses: int) -> Iterator[Subject]:
+        """Shapes to draw, of which the share `real` are real ones if there are any."""
+        return reusing(lambda: self._subject(rng, real), uses, rng)
+
+    def _subject(self, rng: np.random.Generator, real: float) -> Subject:
+        if self._shape_odds.any() and rng.random() < real:
+            chosen = rng.choice(len(self.shapes), p=self._shape_odds / self._shape_odds.sum())
+            try:
+                return prepare(reshaped(self.shapes[chosen].load(), rng))
+            except InputError as error:
+                logging.getLogger(__name__).warning("%s It is left out.", error)
+                self._shape_odds[chosen] = 0
+        return prepare(procedural_shape(rng))
+
+
+def reusing(make: Callable[[], Item], uses: int, rng: np.random.Generator) -> Iterator[Item]:
+    """Items that are costly to make, each given `uses` times on average, well shuffled."""
+    pool: list[Item] = []
+    while len(pool) < _POOL:
+        pool.append(make())
+        yield pool[rng.integers(len(pool))]
+    while True:
+        pool[rng.integers(_POOL)] = make()
+        yield from (pool[i] for i in rng.integers(_POOL, size=uses))

@@ -1,0 +1,5 @@
+"""The samples, losses and contact sheet of each of the method's stages."""
+
+from . import parts, variants, views
+
+STAGES = {stage.network.stage: stage for stage in (parts.STAGE, variants.STAGE, views.STAGE)}

@@ -1,0 +1,26 @@
+"""What the trainer needs to know about a stage."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from torch import Tensor
+
+from sketchlift.blocks import Network
+
+from ..sources import Sources
+
+Batch = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`samples` yields named tuples without end, and a Batch holds their fields, stacked. `losses` are summed."""
+
+    network: type[Network]
+    samples: Callable[[Sources, np.random.Generator], Iterator[Any]]
+    predict: Callable[[Any, Batch], Any]
+    losses: Callable[[Any, Batch], dict[str, Tensor]]
+    sheet: Callable[[Any, Batch], Image.Image]
