@@ -42,7 +42,9 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
     image: PointerProperty(name="Image", description="The drawing to turn into a mesh", type=bpy.types.Image)
     quality: _choice("quality", "Quality", "How fine the mesh is")
-    symmetry: _choice("symmetry", "Symmetry", "Complete hidden parts from their mirror images. On makes the halves equal")
+    symmetry: _choice(
+        "symmetry", "Symmetry", "Complete hidden parts from their mirror images. On makes the halves equal"
+    )
     category: _choice("category", "Subject", "Say what it is a drawing of, if it is misread")
     view: _choice("view", "Seen From", "Say where the subject is seen from, if it is misread")
     flip_depth: BoolProperty(name="Flip Depth", description="Swap near and far, for a drawing that reads both ways")

@@ -39,7 +39,9 @@ def _polylines(drawing: bpy.types.GreasePencilDrawing) -> list[np.ndarray]:
             drawing.attributes[name].data.foreach_get("vector" if len(shape) == 2 else "value", values.ravel())
         return values
 
-    points, left, right = (attribute(n, (offsets[-1], 3), np.float32) for n in ("position", "handle_left", "handle_right"))
+    points, left, right = (
+        attribute(n, (offsets[-1], 3), np.float32) for n in ("position", "handle_left", "handle_right")
+    )
     kinds, cyclic = attribute("curve_type", (count,), np.int32), attribute("cyclic", (count,), bool)
     lines = []
     for start, end, kind, closed in zip(offsets[:-1], offsets[1:], kinds, cyclic):

@@ -118,7 +118,11 @@ def test_an_input_is_never_overwritten(tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("output", "more", "cause"),
-    [("a.fbx", [], "Unknown format"), ("a.obj", ["--format", "stl"], "ends in .obj"), ("file/a.ply", [], "Cannot write")],
+    [
+        ("a.fbx", [], "Unknown format"),
+        ("a.obj", ["--format", "stl"], "ends in .obj"),
+        ("file/a.ply", [], "Cannot write"),
+    ],
 )
 def test_a_bad_output_is_explained(tmp_path, capsys, output, more, cause):
     (tmp_path / "file").touch()

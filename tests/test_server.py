@@ -138,7 +138,9 @@ def test_only_loopback_addresses_are_accepted(address):
         loopback(address)
 
 
-@pytest.mark.parametrize("end", [lambda p: p.send_signal(signal.SIGTERM), lambda p: p.stdin.close()], ids=["term", "eof"])
+@pytest.mark.parametrize(
+    "end", [lambda p: p.send_signal(signal.SIGTERM), lambda p: p.stdin.close()], ids=["term", "eof"]
+)
 def test_it_stops_cleanly_when_told_to_or_when_its_parent_goes(end):
     with serving("--until-stdin-closes") as (process, _):
         end(process)

@@ -183,7 +183,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--compile", action="store_true", help="use torch.compile")
 
     add = command(_evaluate, "score the reconstructions of a set of cases")
-    add("folder", type=Path, metavar="DIR", help="cases; meshes or a shape pack to make cases from; or labelled drawings")
+    add(
+        "folder",
+        type=Path,
+        metavar="DIR",
+        help="cases; meshes or a shape pack to make cases from; or labelled drawings",
+    )
     add("--style", choices=("clean", "rough"), default="clean", help="which drawings to use (default: %(default)s)")
     add("--side", action="store_true", help="give each case its side drawing")
     add("--limit", type=_positive(int), metavar="N", help="score N cases, evenly spread")
@@ -199,7 +204,9 @@ def _add_in_and_out(add: Callable[..., object], output: str) -> None:
 
 def _add_options(add: Callable[..., object], *names: str) -> None:
     for name in names:
-        choice = {"choices": CHOICES[name], "help": f"{_OPTIONS[name]['help']} (%(default)s)"} if name in CHOICES else {}
+        choice = (
+            {"choices": CHOICES[name], "help": f"{_OPTIONS[name]['help']} (%(default)s)"} if name in CHOICES else {}
+        )
         add(f"--{name.replace('_', '-')}", default=getattr(Options, name), **_OPTIONS[name] | choice)
     _add_weights(add)
 

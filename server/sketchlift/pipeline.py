@@ -10,6 +10,7 @@ from .parts.transfer import part_names, units_at
 from .sketch.normalise import Sketch, normalise
 from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
+from .surface.joining import joined
 from .surface.meshing import mesh_from
 from .surface.screened import solve_screened
 from .variants.network import SketchVAE
@@ -36,7 +37,7 @@ def lift(drawing: Drawing, side: Drawing | None, options: Options, weights: Path
     # The solid's maps from all around, fused into oriented points, and the surface through them.
     surface, voxel = first.solid.surface(), first.solid.voxel
     cloud = fuse([view_of(surface, camera, voxel) for camera in SURROUND], voxel)
-    mesh = mesh_from(_SOLVERS[options.solver](cloud, voxel))
+    mesh = mesh_from(joined(_SOLVERS[options.solver](cloud, voxel), neck=0))
 
     names, part_of = part_names(template)
     parts = (part_of[units] for units in units_at([mesh.vertices, cloud.points], template, first))

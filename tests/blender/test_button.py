@@ -222,3 +222,13 @@ bpy.ops.preferences.addon_disable(module="bl_ext.user_default.sketchlift")
     environment = {"BLENDER_USER_RESOURCES": str(tmp_path)}
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, timeout=120)
     assert f"RESULT True False {tmp_path}" in done.stdout, done.stderr
+
+
+def test_parts_arrive_as_named_vertex_groups(addon):
+    pencil(example("bear"))
+    bpy.ops.sketchlift.generate()
+    for name in ("Sketch Mesh", "Sketch Points"):
+        thing = bpy.data.objects[name]
+        assert set(thing.vertex_groups.keys()) == {"head", "torso", "arm", "leg"}
+        leftmost = thing.data.vertices[int(vertices_of(name)[:, 0].argmin())]
+        assert [thing.vertex_groups[member.group].name for member in leftmost.groups] == ["arm"]

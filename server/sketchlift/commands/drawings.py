@@ -77,7 +77,12 @@ def plan_vary(
 
 
 def plan_redraw(
-    source: Source, output: PathLike | None, *, format: str | None = None, weights: PathLike | None = None, **options: Any
+    source: Source,
+    output: PathLike | None,
+    *,
+    format: str | None = None,
+    weights: PathLike | None = None,
+    **options: Any,
 ) -> Batch:
     check_choice("format", format or DRAWING_FORMATS[0], DRAWING_FORMATS)
     chosen = Options.from_dict(options)
@@ -88,7 +93,7 @@ def plan_redraw(
         solid = three_stages(sketch, chosen, as_path(weights))[1].solid
         surface = solid.surface()
         drawings = {
-            name: sketch.as_strokes(drawing_of(view_of(surface, camera, solid.voxel)))
+            name: sketch.as_strokes(drawing_of(view_of(surface, camera, solid.voxel, facing=0.1)))
             for name, camera in VIEWPOINTS.items()
         }
         return drawings, _files({f"{task.name}-{name}": d for name, d in drawings.items()}, output, format, sketch)
@@ -101,5 +106,7 @@ def _files(named: dict[str, Strokes], folder: PathLike | None, format: str | Non
     if folder is None:
         return {}
     if format == "json" or (format is None and like.stroked):
-        return {Path(folder, f"{name}.json"): json.dumps({"strokes": s.to_lists()}).encode() for name, s in named.items()}
+        return {
+            Path(folder, f"{name}.json"): json.dumps({"strokes": s.to_lists()}).encode() for name, s in named.items()
+        }
     return {Path(folder, f"{name}.png"): png(inked(strokes)) for name, strokes in named.items()}

@@ -38,7 +38,9 @@ def result_names(drawings: list[Path]) -> list[str]:
 
 
 def partner_of(drawing: Path, sides: list[Path]) -> Path:
-    found = [path for path in sides if path.name == drawing.name] or [path for path in sides if path.stem == drawing.stem]
+    found = [path for path in sides if path.name == drawing.name] or [
+        path for path in sides if path.stem == drawing.stem
+    ]
     if len(found) != 1:
         raise InputError(f"{sides[0].parent} must hold one side drawing named {drawing.stem}, and has {len(found)}.")
     return found[0]

@@ -29,7 +29,9 @@ class Labelling:
 
     def nearest(self, lines: Lines) -> np.ndarray:
         """For each point of the sketch's lines, the sample that speaks for it: the nearest on the same stroke."""
-        samples, points = (np.column_stack([s.points, 9.0 * self.on_own_strokes * s.owner]) for s in (self.samples, lines))
+        samples, points = (
+            np.column_stack([s.points, 9.0 * self.on_own_strokes * s.owner]) for s in (self.samples, lines)
+        )
         return cKDTree(samples).query(points)[1]
 
 
@@ -53,10 +55,10 @@ def label(network: PartNet, sketch: Sketch, hint: str, branch: str = "fused") ->
     if category is None or category not in PARTS_OF:
         return Labelling(samples, on_own_strokes, None, None)
     scores = say.parts[:, BELONGS[CATEGORIES.index(category)]].softmax(1).numpy()
-    return Labelling(samples, on_own_strokes, category, _steadied(scores, samples, sketch.stroked).argmax(1))
+    return Labelling(samples, on_own_strokes, category, _steadied(scores, samples).argmax(1))
 
 
-def _steadied(scores: np.ndarray, samples: Lines, stroked: bool) -> np.ndarray:
+def _steadied(scores: np.ndarray, samples: Lines) -> np.ndarray:
     """A line is most often one part, so each point leans toward its line's mean; a confident change still shows."""
     means = np.add.reduceat(scores, samples.first) / samples.counts[:, None]
-    return Lines(scores, samples.counts).smoothed(4).points + (1.5 if stroked else 0.5) * means[samples.owner] ** 2
+    return Lines(scores, samples.counts).smoothed(4).points + means[samples.owner] ** 2 / 2

@@ -44,7 +44,9 @@ def point_features(samples: Lines) -> np.ndarray:
     along, lengths = samples.travelled()
     share = (along - along[first][owner] + 1e-6) / (lengths[owner] + 2e-6)
     gap = np.hypot(*(points[first] - points[last]).T) / (lengths + 0.02)
-    whole = np.column_stack([np.sqrt(high - low), np.log(lengths + 0.02) / 2, gap, (points[first] + points[last] - low - high)])
+    whole = np.column_stack(
+        [np.sqrt(high - low), np.log(lengths + 0.02) / 2, gap, (points[first] + points[last] - low - high)]
+    )
     bend = (ahead + behind - 2 * points) / run * ((index > first[owner]) & (index < last[owner]))[:, None]
     waves = np.column_stack([points * 3, points * 7])
     columns = [points, np.column_stack([x * x - y * y, 2 * x * y]) / run**2, 3 * bend, np.abs(2 * share - 1)]
@@ -75,7 +77,9 @@ class PixelBranch(nn.Module):
     def forward(self, ink: Tensor, points: Tensor) -> Logits:
         x = self.stem(patches(ink))
         with torch.autocast(ink.device.type, enabled=False):
-            pose = torch.eye(2, 3, device=ink.device) + 0.15 * self.pose_head(self.locate(x.float())).tanh().view(-1, 2, 3)
+            pose = torch.eye(2, 3, device=ink.device) + 0.15 * self.pose_head(self.locate(x.float())).tanh().view(
+                -1, 2, 3
+            )
             posed = F.grid_sample(x.float(), F.affine_grid(pose, list(x.shape), False), align_corners=False)
             where = ((points - pose[:, None, :, 2]) @ torch.linalg.inv(pose[:, :, :2]).mT)[:, None]
         skips = [self.fine(posed.to(x.dtype, memory_format=torch.channels_last))]

@@ -35,8 +35,9 @@ class Template:
     knots: np.ndarray
 
     def joint(self, unit: int) -> np.ndarray:
-        """(J, 2) points at which a unit hangs from its parent."""
-        ours = (np.sort(self.unit[self.knots], axis=1) == [self.parent[unit], unit]).all(1)
+        """(J, 2) points at which a unit is held: its knots with all but the units that hang from it."""
+        sides = self.unit[self.knots]
+        ours = (sides == unit).any(1) & (self.parent[sides] != unit).all(1)
         return self.points[self.knots[ours] if ours.any() else self.anchors[[unit]]].mean(1)
 
 
@@ -47,10 +48,13 @@ def template_of(samples: Lines, category: str | None, labels: np.ndarray | None)
     spaces = [np.column_stack([lines.points, 9.0 * lines.owner]) for lines in (samples, dense)]
     points, groups = dense.points, groups[cKDTree(spaces[0]).query(spaces[1])[1]]
     near = cKDTree(points).query_pairs(TOUCHING, output_type="ndarray")
-    unit = _components(near[groups[near[:, 0]] == groups[near[:, 1]]], len(points))
+    names = np.array(PARTS_OF[category])[groups] if category else np.full(len(points), "")
+    # A trunk is one unit, though limbs may keep the ink of its two sides apart. So are a head and a geometric group.
+    whole = np.flatnonzero(np.isin(names, ("", "head", *_TRUNKS)))
+    ties = np.column_stack([whole, (groups[whole, None] == groups).argmax(1)])
+    unit = _components(np.concatenate([near[groups[near[:, 0]] == groups[near[:, 1]]], ties]), len(points))
 
     # A sliver of one part along the ink of another is a slip of the labels. A mark may be as small as it likes.
-    names = np.array(PARTS_OF[category])[groups] if category else np.full(len(points), "")
     sizes = np.bincount(unit)
     touches = np.isin(np.arange(len(sizes)), unit[near[unit[near[:, 0]] != unit[near[:, 1]]]])
     keep = (sizes >= 5) | ~touches | np.isin(np.arange(len(sizes)), unit[np.isin(names, MARKS)])
@@ -81,8 +85,11 @@ def _tree(points: np.ndarray, unit: np.ndarray, names: np.ndarray) -> tuple[np.n
     while len(order) < len(members):
         own = members[order[-1]]
         distance, nearest = cKDTree(points[own]).query(points)
-        # Of the units that it touches, a unit hangs from the one found first; and never from a mark.
-        distance = distance + TOUCHING * ((len(order) > 1) + 0.1 * len(order)) + 9 * (names[own[0]] in MARKS)
+        if len(order) > 1:
+            # The trunk comes first. A limb carries only more of itself, and marks; a mark carries nothing.
+            name = names[own[0]]
+            carries = np.isin(names, (name, *MARKS, "ear" if name == "head" else name)) & (name not in MARKS)
+            distance = distance + TOUCHING * (1 + 0.1 * len(order)) + 9 * ~carries
         source, cost = np.where(distance < cost, own[nearest], source), np.minimum(distance, cost)
         point = int(np.where(np.isin(unit, order), np.inf, cost).argmin())
         parent.append(order.index(unit[source[point]]))

@@ -36,7 +36,9 @@ class Sketch:
 
     def as_strokes(self, lines: Lines) -> Strokes:
         """Lines on this canvas in the drawing's own units, y down."""
-        return Strokes((lines.points * self.to_sketch_frame[0, 0] + self.to_sketch_frame[:2, 3]) * [1, -1], lines.counts)
+        return Strokes(
+            (lines.points * self.to_sketch_frame[0, 0] + self.to_sketch_frame[:2, 3]) * [1, -1], lines.counts
+        )
 
 
 def normalise(drawing: Drawing, side: Drawing | None = None) -> Sketch:
@@ -84,7 +86,13 @@ def _box(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _checked(strokes: Strokes) -> Lines:
     points, counts = strokes.points, strokes.counts
-    if points.shape[1:] != (2,) or counts.ndim != 1 or counts.dtype.kind == "f" or (counts < 0).any() or counts.sum(dtype=float) != len(points):
+    if (
+        points.shape[1:] != (2,)
+        or counts.ndim != 1
+        or counts.dtype.kind == "f"
+        or (counts < 0).any()
+        or counts.sum(dtype=float) != len(points)
+    ):
         raise InputError("The strokes' counts do not match their points.")
     if not len(points):
         raise InputError("The drawing is empty: it has no strokes.")

@@ -28,7 +28,11 @@ def cloud_file(result: Result) -> bytes:
 def _ply(columns: np.ndarray, titles: str, parts: np.ndarray, names: tuple[str, ...], faces: np.ndarray) -> bytes:
     """Written here because trimesh writes neither a cloud's normals nor the comments that name the parts."""
     header = ["ply", "format binary_little_endian 1.0", *(f"comment part {k} {name}" for k, name in enumerate(names))]
-    header += [f"element vertex {len(columns)}", *(f"property float {t}" for t in titles.split()), "property uchar part"]
+    header += [
+        f"element vertex {len(columns)}",
+        *(f"property float {t}" for t in titles.split()),
+        "property uchar part",
+    ]
     header += [f"element face {len(faces)}", "property list uchar int vertex_indices"] * bool(len(faces))
     vertices = np.column_stack([np.ascontiguousarray(columns, "<f4").view(np.uint8), parts.astype(np.uint8)])
     triangles = np.insert(np.ascontiguousarray(faces, "<i4").view(np.uint8), 0, 3, axis=1)

@@ -21,6 +21,8 @@ def fuse(views: Sequence[ViewMaps], voxel: float) -> PointCloud:
     cell = np.unique(cells, return_inverse=True)[1]
 
     def mean(values: np.ndarray) -> np.ndarray:
-        return np.stack([np.bincount(cell, axis * weights) for axis in values.T], 1) / np.bincount(cell, weights)[:, None]
+        return (
+            np.stack([np.bincount(cell, axis * weights) for axis in values.T], 1) / np.bincount(cell, weights)[:, None]
+        )
 
     return PointCloud(mean(points), unit(mean(normals)))

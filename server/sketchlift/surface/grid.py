@@ -2,7 +2,6 @@
 
 import itertools
 
-import numpy as np
 import torch
 from scipy.fft import next_fast_len
 from torch import Tensor
@@ -29,7 +28,11 @@ def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     for axis, normal in enumerate(torch.tensor(cloud.normals.T, dtype=torch.float32, device=area.device)):
         flux = points.splat(normal * area)
         divergence += flux.roll(-1, axis) - flux.roll(1, axis)
-    waves = [torch.fft.fftfreq(shape[0])[:, None, None], torch.fft.fftfreq(shape[1])[:, None], torch.fft.rfftfreq(shape[2])]
+    waves = [
+        torch.fft.fftfreq(shape[0])[:, None, None],
+        torch.fft.fftfreq(shape[1])[:, None],
+        torch.fft.rfftfreq(shape[2]),
+    ]
     squared = sum((2 * torch.pi * wave.to(area.device)) ** 2 for wave in waves)
     response = torch.exp(squared * (-(_BLUR**2) / 2)) / squared  # type: ignore[arg-type]
     response[0, 0, 0] = 0

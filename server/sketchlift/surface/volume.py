@@ -1,4 +1,4 @@
-"""A scalar field on a grid, positive inside a solid."""
+"""A solid as a field on a grid: near the surface, about its distance in voxels, positive inside."""
 
 from dataclasses import dataclass, replace
 
@@ -8,6 +8,9 @@ import torch.nn.functional as F
 
 from ..wire.data import PointCloud
 from .vectors import unit
+
+BAND = 2.0  # Distances are kept up to this many voxels from the surface.
+THINNEST = 1.15  # The radius, in voxels, of the thinnest rod that a grid can hold.
 
 
 @dataclass(frozen=True)

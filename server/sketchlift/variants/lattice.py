@@ -39,11 +39,16 @@ def triangulate(lines: Lines, template: Template) -> Lattice:
     bridges = Lines(template.points[template.anchors.ravel()], np.full(len(template.anchors), 2))
     shape = enclosed(lines.raster(_RASTER) | bridges.raster(_RASTER), 3, 1)
     centres = pixel_centres(_RASTER)[np.argwhere(shape)[:, ::-1]]
-    covered = np.concatenate([centres + offset for offset in np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]) / 2 / _RASTER])
+    covered = np.concatenate(
+        [centres + offset for offset in np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]) / 2 / _RASTER]
+    )
     cells = np.unique(_locate(np.concatenate([covered, lines.points, template.points]))[0])
 
     (u, v), upper = np.divmod(cells // 2, _CELLS), cells % 2
-    corners = np.stack([(u + upper) * _CELLS + v + upper, (u + 1 - upper) * _CELLS + v + upper, (u + upper) * _CELLS + v + 1 - upper], 1)
+    corners = np.stack(
+        [(u + upper) * _CELLS + v + upper, (u + 1 - upper) * _CELLS + v + upper, (u + upper) * _CELLS + v + 1 - upper],
+        1,
+    )
     used, triangles = np.unique(corners, return_inverse=True)
     of_cell = np.full(2 * _CELLS**2, -1)
     of_cell[cells] = np.arange(len(cells))

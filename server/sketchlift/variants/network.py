@@ -34,7 +34,9 @@ def condition_arrays(rig: Rig) -> dict[str, np.ndarray]:
 
 
 def _mlp(inputs: int, width: int, depth: int) -> nn.Sequential:
-    return nn.Sequential(*(layer for k in range(depth) for layer in (nn.Linear(width if k else inputs, width), nn.SiLU())))
+    return nn.Sequential(
+        *(layer for k in range(depth) for layer in (nn.Linear(width if k else inputs, width), nn.SiLU()))
+    )
 
 
 class SketchVAE(Network):
@@ -58,9 +60,12 @@ class SketchVAE(Network):
         pose = torch.linalg.solve(basis.mT @ basis + ridge, basis.mT @ turns[..., None]).view(len(turns), -1, 2)
         pooled = 5 * torch.cat([strain, _among_kin(strain, given.kin), pose], 2)
         out = self.encoder_head(self.encoder(torch.cat([self._context(given), pooled], 2)))
+        # Pose and narrow variances are there from the start, or training settles on ignoring the latent.
+        out = out + torch.cat([torch.zeros_like(pose), pose, torch.full_like(out[..., LATENT:], -3)], 2)
         shared = _among_kin(out, given.kin)
         mean, log_variance = (
-            torch.cat([a[..., :PROPORTION], b[..., PROPORTION:]], 2) for a, b in zip(shared.chunk(2, 2), out.chunk(2, 2))
+            torch.cat([a[..., :PROPORTION], b[..., PROPORTION:]], 2)
+            for a, b in zip(shared.chunk(2, 2), out.chunk(2, 2))
         )
         return mean, log_variance
 

@@ -37,7 +37,9 @@ class Variant:
     def widest_knot(self) -> float:
         """How much further apart any knot's two sides have come."""
         ends = self.rig.template.points[self.rig.template.knots]
-        before, after = (np.hypot(*(e[:, 1] - e[:, 0]).T) for e in (ends, self.carry(ends.reshape(-1, 2)).reshape(ends.shape)))
+        before, after = (
+            np.hypot(*(e[:, 1] - e[:, 0]).T) for e in (ends, self.carry(ends.reshape(-1, 2)).reshape(ends.shape))
+        )
         return float((after - before).max(initial=0))
 
     def smallest_area(self) -> float:
@@ -49,9 +51,13 @@ class Variant:
 @torch.inference_mode()
 def sample(network: SketchVAE, rig: Rig, count: int, strength: float, seed: int) -> list[Variant]:
     """Variants come in opposite pairs, so that their mean is the drawing and two are never alike."""
-    noise = np.random.default_rng(seed).normal(size=((count + 1) // 2, 1, MOST_UNITS, LATENT)).clip(-_FURTHEST, _FURTHEST)
+    noise = (
+        np.random.default_rng(seed).normal(size=((count + 1) // 2, 1, MOST_UNITS, LATENT)).clip(-_FURTHEST, _FURTHEST)
+    )
     device = network.part.weight.device
-    latent = torch.tensor(np.concatenate([noise, -noise], 1).reshape(-1, MOST_UNITS, LATENT)[:count], dtype=torch.float32, device=device)
+    latent = torch.tensor(
+        np.concatenate([noise, -noise], 1).reshape(-1, MOST_UNITS, LATENT)[:count], dtype=torch.float32, device=device
+    )
     given = Condition(**{name: torch.tensor(x[None], device=device) for name, x in condition_arrays(rig).items()})
     motions = network.motions(given, strength * tied(latent, given.kin.expand(count, -1)))
     turns, strains = (x.cpu().numpy().astype(float) for x in network.decode(given, motions))

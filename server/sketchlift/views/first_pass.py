@@ -6,14 +6,14 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..sketch.normalise import Sketch
-from ..surface.volume import Volume
+from ..surface.joining import joined
+from ..surface.volume import THINNEST, Volume
 from ..wire.data import Options
-from .joining import joined
 from .layers import Layer, flipped, layers_from
 from .mirror import Mirror, balanced
 from .reading import Reading
 from .side import fitted_to_side
-from .solid import THINNEST, solid_from
+from .solid import solid_from
 from .symmetry import completed, mirrored
 
 # Automatic symmetry needs the network's belief in it, and then this share of the surface to have a twin.

@@ -14,6 +14,7 @@ from .silhouette import resized, silhouette
 PIXEL = 2 / MAP_SIZE
 _TRUST_IN_DEPTH = 0.03  # Against the normals. Lower gives flatter faces, and lets the whole drift.
 CLIFF = 7 * PIXEL
+_AROUND = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
 
 
 @dataclass(frozen=True)
@@ -29,45 +30,76 @@ def layers_from(reading: Reading, ink: np.ndarray, thinnest: float) -> list[Laye
     """The visible layer, then the one hidden behind it if there is one."""
     outline = resized(silhouette(reading.mask, ink, thinnest), MAP_SIZE)
     inside = outline > -PIXEL / 2
-    front, thickness = _without_smear(inside, reading.front, reading.thickness)
-    front = _follow_normals(front, reading.front_normal, inside)
-    back = _follow_normals(front - np.maximum(thickness, 0), reading.back_normal, inside)
-    layers = [Layer(outline, *_spread(inside, front, back))]
+    steepest = 2.5 * PIXEL + 2 * np.hypot(*_slopes(reading.front_normal))
+    front, thickness = _without_smear(inside, reading.front, reading.thickness, steepest)
+    front = _follow_normals(front, _squared(reading.front_normal, reading), inside)
+    back = _follow_normals(front - np.maximum(thickness, 0), _squared(reading.back_normal, reading), inside)
+    layers = [_layer(outline, outline > 0.3 * PIXEL, front, back)]
 
     hidden = ndimage.binary_opening(inside & (reading.layered > 0.5), np.ones((2, 2)))
     if hidden.any():
         distance = ndimage.distance_transform_edt(hidden) - ndimage.distance_transform_edt(~hidden)
         # Grown a little, to join the visible part that it continues.
         distance = ndimage.gaussian_filter(distance - np.sign(distance) / 2 + 0.7, 0.8) * PIXEL
-        front, thickness = _without_smear(hidden, reading.far_front, reading.far_thickness)
-        layers.append(Layer(np.minimum(outline, distance, dtype=np.float32), *_spread(hidden, front, front - thickness)))
+        front, thickness = _without_smear(hidden, reading.far_front, reading.far_thickness, CLIFF)
+        front, back = _smoothed(hidden, 1.2, front, front - thickness.clip(0))
+        layers.append(_layer(np.minimum(outline, distance, dtype=np.float32), hidden, front, back))
     return layers
 
 
-def _without_smear(inside: np.ndarray, front: np.ndarray, thickness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where one part passes before another, a network blends their depths. Give each such pixel to one of them."""
+def _without_smear(
+    inside: np.ndarray, front: np.ndarray, thickness: np.ndarray, steepest: np.ndarray | float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where one part passes before another, a network ramps between their depths, which would hang a web there.
+
+    A pixel on a slope above `steepest` on both its sides is given to the neighbour that is nearest in depth.
+    """
+    ramp = np.zeros_like(inside)
     for axis in (0, 1):
-        around = [np.roll(np.where(inside, front, np.nan), shift, axis) for shift in (2, 1, -1, -2)]
-        drop = np.abs(around[2] - around[1])
-        # A steep face also drops fast, but it goes on dropping to either side.
-        cliff = (drop > CLIFF) & (drop > 5 * np.fmax(np.abs(around[1] - around[0]), np.abs(around[3] - around[2])))
-        before = np.abs(front - around[1]) < np.abs(front - around[2])
-        front, thickness = (
-            np.where(cliff, np.where(before, np.roll(m, 1, axis), np.roll(m, -1, axis)), m) for m in (front, thickness)
-        )
+        ahead, behind = (way * (np.roll(np.where(inside, front, np.nan), -way, axis) - front) for way in (1, -1))
+        ramp |= (np.abs(ahead + behind) > 2 * steepest) & (ahead * behind > 0.2 * steepest**2)
+    front, thickness, settled = front.copy(), thickness.copy(), np.pad(inside & ~ramp, 1)
+    for widest in (0.12, 0.2, 0.4, 9):
+        rows, columns = np.nonzero(inside & ~settled[1:-1, 1:-1])
+        ys, xs = rows + _AROUND[:, :1], columns + _AROUND[:, 1:]
+        usable = settled[ys + 1, xs + 1]
+        gaps = np.where(usable, np.abs(front[ys % MAP_SIZE, xs % MAP_SIZE] - front[rows, columns]), np.inf)
+        # A pixel far from its only settled neighbour may yet be reached from the other side.
+        done = np.flatnonzero(gaps.min(0, initial=np.inf) < widest)
+        best = gaps[:, done].argmin(0)
+        for values in (front, thickness):
+            values[rows[done], columns[done]] = values[ys[best, done], xs[best, done]]
+        settled[rows[done] + 1, columns[done] + 1] = True
     return front, thickness
+
+
+SQ = [0]
+
+
+def _squared(normal, reading):
+    if not SQ[0] or reading.category not in ("chair", "table", "furniture", "building", "vehicle", "prop", "gun"):
+        return normal
+    n = np.tensordot(reading.camera.T, normal / (np.linalg.norm(normal, axis=0) + 1e-6), 1)
+    n = n * (1 - np.exp(-((n / SQ[0]) ** 4)))
+    return np.tensordot(reading.camera, n, 1).astype(np.float32)
+
+
+def _slopes(normal: np.ndarray) -> np.ndarray:
+    """(2, S, S) change in depth from one pixel to the next, along x and along y."""
+    normal = normal / (np.linalg.norm(normal, axis=0) + 1e-6)
+    return -normal[:2] * np.sign(normal[2]) / np.maximum(np.abs(normal[2]), 0.12) * PIXEL
 
 
 def _follow_normals(depth: np.ndarray, normal: np.ndarray, inside: np.ndarray) -> np.ndarray:
     """Keep the depth's broad form but take its slopes from the normals, which are flat where a face is flat."""
-    normal = normal / (np.linalg.norm(normal, axis=0) + 1e-6)
-    slopes = -normal[:2] * np.sign(normal[2]) / np.maximum(np.abs(normal[2]), 0.15) * PIXEL
     weights, pull = [], np.zeros_like(depth)
-    for slope, axis in zip(slopes, (1, 0)):
+    for slope, axis in zip(_slopes(normal), (1, 0)):
         wanted = (slope + np.roll(slope, -1, axis)) / 2
         misfit = wanted - (np.roll(depth, -1, axis) - depth)
         # Where the depth disagrees strongly, the surface breaks, and normals say nothing about the jump.
-        weight = (inside & np.roll(inside, -1, axis)) / (1 + (misfit / (1.2 * PIXEL)) ** 4 + (wanted / (3 * PIXEL)) ** 2)
+        weight = (inside & np.roll(inside, -1, axis)) / (
+            1 + (misfit / (1.2 * PIXEL)) ** 4 + (wanted / (3 * PIXEL)) ** 2
+        )
         weights.append((weight, axis))
         pull += np.roll(weight * misfit, 1, axis) - weight * misfit
 
@@ -83,11 +115,28 @@ def _follow_normals(depth: np.ndarray, normal: np.ndarray, inside: np.ndarray) -
     return depth + cg(system, pull.ravel(), maxiter=40)[0].reshape(depth.shape)
 
 
-def _spread(inside: np.ndarray, *maps: np.ndarray) -> list[np.ndarray]:
-    """The maps with each pixel outside taking the nearest value inside, so that resampling stays sound at the rim."""
-    return list(spread(np.stack(maps), inside).clip(-3, 3))
+def _layer(outline: np.ndarray, known: np.ndarray, front: np.ndarray, back: np.ndarray) -> Layer:
+    """Past the known pixels the layer runs on at its own slant, so that a slanted plate has a clean edge."""
+    known = known if known.any() else outline >= outline.max()
+    middle, slopes = np.where(known, (front + back) / 2, np.nan), []
+    for axis in (0, 1):
+        ahead, behind = np.roll(middle, -1, axis) - middle, middle - np.roll(middle, 1, axis)
+        # The gentler of the two, so that a cliff does not count.
+        slope = np.where(np.isnan(behind) | (np.abs(ahead) < np.abs(behind)), ahead, behind)
+        slopes += _smoothed(np.isfinite(slope), 1.5, np.nan_to_num(slope).clip(-CLIFF, CLIFF))
+    here = np.indices(known.shape, np.float32)
+    nearest = spread(np.stack([front, back, *slopes, *here]), known)
+    run = (nearest[2:4] * (here - nearest[4:]).clip(-2, 2)).sum(0)
+    return Layer(outline, *(nearest[:2] + run).clip(-3, 3))
+
+
+def _smoothed(known: np.ndarray, width: float, *maps: np.ndarray) -> list[np.ndarray]:
+    share = ndimage.gaussian_filter(known.astype(np.float32), width) + 1e-6
+    return [ndimage.gaussian_filter(values * known, width) / share for values in maps]
 
 
 def flipped(layers: list[Layer], camera: np.ndarray) -> tuple[list[Layer], np.ndarray]:
     """The other reading of the same lines, near for far, and the camera that would see it so."""
-    return [Layer(layer.outline, -layer.back, -layer.front) for layer in layers], camera * np.outer([1, 1, -1], [-1, 1, 1])
+    return [Layer(layer.outline, -layer.back, -layer.front) for layer in layers], camera * np.outer(
+        [1, 1, -1], [-1, 1, 1]
+    )

@@ -70,7 +70,9 @@ def balanced(layers: list[Layer], normal: np.ndarray) -> tuple[list[Layer], Mirr
             ]
         )
         weighted = jacobian.T * (_PROBES / len(source) / _NOISE**2 / (1 + dots(gap, gap) / reach**2) ** 2)
-        guess -= np.linalg.solve(weighted @ jacobian + np.diag(doubts**-2), weighted @ dots(gap, across) + guess / doubts**2)
+        guess -= np.linalg.solve(
+            weighted @ jacobian + np.diag(doubts**-2), weighted @ dots(gap, across) + guess / doubts**2
+        )
 
     def corrected(depth: np.ndarray) -> np.ndarray:
         bumps = _bumps(pixel_centres(MAP_SIZE))

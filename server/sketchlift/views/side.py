@@ -35,7 +35,9 @@ def fitted_to_side(layers: list[Layer], side_mask: np.ndarray, side_ink: np.ndar
         return depth * scale + shift
 
     allowed = ndimage.maximum_filter1d(profile > 0, 3, axis=0)
-    return [Layer(layer.outline, *_confined(stretched(layer.front), stretched(layer.back), allowed)) for layer in layers]
+    return [
+        Layer(layer.outline, *_confined(stretched(layer.front), stretched(layer.back), allowed)) for layer in layers
+    ]
 
 
 def _confined(front: np.ndarray, back: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -23,10 +23,10 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     groups = ndimage.label(ndimage.maximum_filter(stray, 3), _EIGHT_WAYS)[0] * stray
     long = np.bincount(groups.ravel())[groups] >= (7 if inside.any() else 1)
     rods = ink & ndimage.maximum_filter(stray & long, 7)
-    inside |= ndimage.maximum_filter(rods, 3) | (ink & (likely > 0.25))
+    inside |= ndimage.maximum_filter(rods, 3) | (ink & (likely > 0.35))
 
     distance = ndimage.distance_transform_edt(inside) - ndimage.distance_transform_edt(~inside)
-    distance = ndimage.gaussian_filter(distance - np.sign(distance) / 2, 1.2) * _PIXEL
+    distance = ndimage.gaussian_filter(distance - np.sign(distance) / 2, 1.8) * _PIXEL
     spine = skeletonize(inside) & (ndimage.maximum_filter(distance, 3) < thinnest)
     if spine.any():
         from_spine = ndimage.distance_transform_edt(~spine) * _PIXEL

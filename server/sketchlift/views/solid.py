@@ -6,12 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from ..frames import pixel_centres, to_pixels
-from ..surface.volume import Volume
+from ..surface.volume import BAND, THINNEST, Volume
 from .layers import CLIFF, Layer
 from .network import MAP_SIZE
-
-BAND = 2.0  # Distances are kept up to this many voxels from the surface.
-THINNEST = 1.15  # The radius, in voxels, of the thinnest rod that a grid can hold.
 
 
 @dataclass(frozen=True)

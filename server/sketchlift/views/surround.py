@@ -23,9 +23,12 @@ class ViewMaps:
     mask: np.ndarray
 
 
-def view_of(surface: PointCloud, camera: np.ndarray, pixel: float) -> ViewMaps:
-    """Render surface points that lie about a pixel apart."""
-    toward = np.flatnonzero(surface.normals @ camera[2] > 0.2)
+def view_of(surface: PointCloud, camera: np.ndarray, pixel: float, facing: float = 0.5) -> ViewMaps:
+    """Render surface points that lie about a pixel apart, leaving out those whose cosine to the view is below `facing`.
+
+    Depth is poor where a surface is seen edge on, and another view sees it better.
+    """
+    toward = np.flatnonzero(surface.normals @ camera[2] > facing)
     x, y, z = camera @ surface.points[toward].T
     corner = np.array([x.min(initial=0), y.min(initial=0)])
     column, row = (x - corner[0]) / pixel, (y - corner[1]) / pixel

@@ -5,11 +5,10 @@ from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from ..frames import to_pixels
-from ..surface.volume import Volume
+from ..surface.volume import BAND, Volume
 from .layers import Layer
 from .mirror import Mirror
 from .network import MAP_SIZE
-from .solid import BAND
 
 _MISSING = 0.09  # A reflection this far from the solid is a part that it lacks, and not the same part misplaced.
 _CELL = 0.045
@@ -71,5 +70,7 @@ def mirrored(solid: Volume, mirror: Mirror) -> Volume:
 def _hidden_by(visible: Layer, points: np.ndarray) -> np.ndarray:
     """How far each of the (..., 3) points is inside the outline and behind the visible surface."""
     where = to_pixels(np.stack([points[..., 1], points[..., 0]]), MAP_SIZE)
-    outline, front = (ndimage.map_coordinates(m, where, order=1, mode="nearest") for m in (visible.outline, visible.front))
+    outline, front = (
+        ndimage.map_coordinates(m, where, order=1, mode="nearest") for m in (visible.outline, visible.front)
+    )
     return np.minimum(outline, front - points[..., 2])

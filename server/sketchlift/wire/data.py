@@ -112,6 +112,8 @@ class Result:
         return replace(
             self,
             mesh=Mesh(self.mesh.vertices @ linear + offset, self.mesh.faces),
-            cloud=PointCloud(self.cloud.points @ linear + offset, self.cloud.normals @ (linear / np.linalg.norm(linear[0]))),
+            cloud=PointCloud(
+                self.cloud.points @ linear + offset, self.cloud.normals @ (linear / np.linalg.norm(linear[0]))
+            ),
             to_upright=self.to_upright @ np.linalg.inv(matrix),
         )

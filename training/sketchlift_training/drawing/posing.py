@@ -11,8 +11,8 @@ BUILT = ("chair", "vehicle", "vessel")
 # How far a part swings at its joint and bends along its length, in radians.
 _PLAY: dict[str | None, tuple[float, float]] = {
     "arm": (0.5, 0.35),
-    "leg": (0.2, 0.2),
-    "head": (0.17, 0.05),
+    "leg": (0.25, 0.2),
+    "head": (0.2, 0.05),
     "tail": (0.3, 0.4),
     "ear": (0.25, 0.15),
     "steam": (0.1, 0.3),
@@ -48,7 +48,9 @@ def posed(rig: Rig, model: dict[str, np.ndarray], rng: np.random.Generator) -> n
         frame = np.column_stack([along, across])
         stretches[u] = frame @ np.diag([longer, wider ** (1 - hold)]) @ np.linalg.inv(frame)
         if u and (not rigid or name == "steam"):
-            swing, bend = rng.normal(size=2) * _PLAY.get(name, (0, 0)) * min(1, 0.3 / (np.linalg.norm(rig.span[u]) + 1e-9))
+            swing, bend = (
+                rng.normal(size=2) * _PLAY.get(name, (0, 0)) * min(1, 0.4 / (np.linalg.norm(rig.span[u]) + 1e-9))
+            )
             angles += swing * rig.carried[:, u] + bend * (rig.carried[:, u] + rig.own[:, u] * (rig.reach[:, u] - 1))
     twists, scales = polar(stretches)
     return rig.deformer.following(rotations(angles + rig.own @ twists) @ np.tensordot(rig.own, scales, 1))

@@ -11,8 +11,9 @@ from sketchlift.frames import SURROUND
 from ..render import MISS, render
 from ..shapes.shape import Shape, centred
 
-# What these cameras cannot see counts as solid. None looks up, since many models are left open underneath.
-LOOKOUTS = np.ascontiguousarray(SURROUND[SURROUND[:, 2, 1] > -0.1])
+# What these cameras cannot see counts as solid. None looks up, since many models are left open underneath; and none
+# looks steeply down, since a drawing cannot tell how deep a cup is, and a guess at its inside comes out crumpled.
+LOOKOUTS = np.ascontiguousarray(SURROUND[(SURROUND[:, 2, 1] > -0.1) & (SURROUND[:, 2, 1] < 0.6)])
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,22 @@ def prepare(shape: Shape) -> Subject:
     graph = coo_matrix((np.ones(len(links[0]), bool), links), shape=(len(vertices),) * 2)
     piece = connected_components(graph, directed=False)[1][faces[:, 0]]
     heights = np.stack([render(vertices @ camera.T, faces, 72, layers=1).z[0] for camera in LOOKOUTS])
-    front_and_top = heights[:2]
+    front_and_top = np.stack([render(vertices @ camera.T, faces, 72, layers=1).z[0] for camera in SURROUND[:2]])
     matches = np.abs(front_and_top - front_and_top[:, :, ::-1]) < 0.05
     symmetric = matches[front_and_top > MISS].sum() > 0.88 * (front_and_top > MISS).sum()
     # Grown by a pixel, so that a ray which grazes the solid is not taken to run outside it.
     heights[:, 1:-1] = np.maximum(np.maximum(heights[:, :-2], heights[:, 2:]), heights[:, 1:-1])
     heights[..., 1:-1] = np.maximum(np.maximum(heights[..., :-2], heights[..., 2:]), heights[..., 1:-1])
-    return Subject(vertices, faces, shape.parts, piece, heights + 0.01, bool(symmetric), shape.procedural or len(faces) < 300, shape.category)
+    return Subject(
+        vertices,
+        faces,
+        shape.parts,
+        piece,
+        heights + 0.01,
+        bool(symmetric),
+        shape.procedural or len(faces) < 300,
+        shape.category,
+    )
 
 
 def reshaped(shape: Shape, rng: np.random.Generator) -> Shape:

@@ -69,7 +69,9 @@ def _find_gaps(
                     u = ((px - posed[a, 0]) * vy - (py - posed[a, 1]) * vx) / (ux * vy - uy * vx)
                     v = ((py - posed[a, 1]) * ux - (px - posed[a, 0]) * uy) / (ux * vy - uy * vx)
                     for axis in range(3):
-                        middles[found, axis] += ((1 - u - v) * rest[a, axis] + u * rest[b, axis] + v * rest[c, axis]) / 2
+                        middles[found, axis] += (
+                            (1 - u - v) * rest[a, axis] + u * rest[b, axis] + v * rest[c, axis]
+                        ) / 2
                 gaps[found, 0], gaps[found, 1], gaps[found, 2] = y, x, layer
                 found += 1
     return middles[:found], gaps[:found]

@@ -66,7 +66,7 @@ def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[VariantSamp
         models[rig.template.category].append(proportions(rig))
         return rig, condition_arrays(rig)
 
-    for rig, given in reusing(prepared, 20, rng):
+    for rig, given in reusing(prepared, 40, rng):
         others = models[rig.template.category]
         features = rig.deformer.features(posed(rig, others[rng.integers(len(others))], rng))
         # Nearly all turning happens at the joints, so their edges come first.
@@ -103,9 +103,12 @@ def _losses(out: Output, batch: Batch) -> dict[str, Tensor]:
     errors = (out.turns - batch["turns"]).square().sum(1) + 0.5 * (out.strains - batch["strains"]).square().sum((1, 2))
     return {
         "reconstruction": 10 * errors.mean(),
-        "divergence": 0.05 * (divergence * (batch["label"] > 0)).sum(1).mean(),
+        "divergence": 0.3 * (divergence * (batch["label"] > 0)).sum(1).mean(),
         "knots": 20 * opening.square().sum((1, 2, 3)).mean(),
-        "distortion": 20 * sum((x.abs() - most).relu().square().flatten(1).sum(1) for x, most in [(out.strains, 0.3), (out.turns, 0.25)]).mean(),  # type: ignore[union-attr]
+        "distortion": 20
+        * sum(
+            (x.abs() - most).relu().square().flatten(1).sum(1) for x, most in [(out.strains, 0.3), (out.turns, 0.25)]
+        ).mean(),  # type: ignore[union-attr]
     }
 
 

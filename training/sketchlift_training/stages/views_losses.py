@@ -34,7 +34,9 @@ def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         "layers": 0.6 * (layered_error * weight).sum()
         + 3 * (((out.far_front - far_front - offset).abs() + (out.far_thickness - far_thickness).abs()) * two).sum(),
         "normal": ((0.8 * toward + 0.3 * away) * weight).sum(),
-        "category": 0.08 * F.cross_entropy(out.category, batch["category"], ignore_index=-1, reduction="sum") / len(hit),
+        "category": 0.08
+        * F.cross_entropy(out.category, batch["category"], ignore_index=-1, reduction="sum")
+        / len(hit),
         "camera": 0.05 * _angle(out.azimuth, AZIMUTHS, batch["azimuth"])
         + 0.05 * _angle(out.elevation, ELEVATIONS, batch["elevation"]),
         "symmetry": 0.08 * _flag(out.symmetric[:, 0], batch["symmetric"]),

@@ -60,7 +60,9 @@ def _fuselage(b: Builder, kind: str, radius: float) -> float:
     stations = [(-1, 0.1 * end, lift), (-0.98, end, lift), (waist, 1, 0), (1 - nose, 1, 0), (0.97, blunt, 0), (1, 0, 0)]
     z, girth, y = smooth(stations).T
     section = oval(16, b.pick(2, 2, 3)) * [b.between(0.85, 1.6 if kind == "jet" else 1.05), 1]
-    b.loft("body", np.insert(radius * girth[:, None, None] * section + y[:, None, None] * [0, 1], 2, z[:, None], axis=2))
+    b.loft(
+        "body", np.insert(radius * girth[:, None, None] * section + y[:, None, None] * [0, 1], 2, z[:, None], axis=2)
+    )
     return lift
 
 

@@ -78,7 +78,9 @@ def bird(b: Builder) -> None:
 
 def fish(b: Builder) -> None:
     tall, flat = b.size(0.1, 0.34), b.between(0.35, 0.9)
-    z, girth = smooth([(-0.55, 0.15), (-0.35, 0.4), (b.between(-0.1, 0.2), 1.2), (0.45, b.between(0.4, 0.9)), (0.55, 0)]).T
+    z, girth = smooth(
+        [(-0.55, 0.15), (-0.35, 0.4), (b.between(-0.1, 0.2), 1.2), (0.45, b.between(0.4, 0.9)), (0.55, 0)]
+    ).T
     b.tube("body", np.outer(z, [0, 0, 1]), tall * np.outer(girth, [flat, 1]))
     spread, sweep, fluke = b.between(0.12, 0.3), b.between(0.1, 0.25), b.chance(0.15)
     for way in (1, -1):

@@ -6,16 +6,17 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from ..surface.volume import Volume
-from .solid import BAND, THINNEST
+from .volume import BAND, THINNEST, Volume
 
 _MOST_PIECES = 40
 
 
-def joined(solid: Volume) -> Volume:
-    """Loose pieces that add to the outline are bridged to the rest, and the others dropped. Pieces drawn apart stay."""
-    # A little above zero, since a neck thinner than that would not survive meshing.
-    labels, count = ndimage.label(solid.values > 0.3)
+def joined(solid: Volume, neck: float = 0.3) -> Volume:
+    """Loose pieces that add to the outline are bridged to the rest, and the others dropped. Pieces drawn apart stay.
+
+    A neck whose values are below `neck` does not count as a join.
+    """
+    labels, count = ndimage.label(solid.values > neck)
     if count < 2:
         return solid
     cells = np.argwhere(labels)
@@ -57,11 +58,14 @@ def _connect(values: np.ndarray, pieces: list[np.ndarray]) -> None:
 
 
 def _add_rod(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> None:
-    box = _box(np.stack([start, end]), 4, values.shape)
+    """As thick as the thinner of the two parts is there, so that a leg runs on as a leg."""
+    cubes = [(values[_box(tip[None], 6, values.shape)] > 0).sum() for tip in (start, end)]
+    radius = np.clip(np.sqrt(min(cubes) / (7 * np.pi)), 1.4 * THINNEST, 4)
+    box = _box(np.stack([start, end]), 7, values.shape)
     offsets = np.moveaxis(np.mgrid[box], 0, -1) - start
     along = (offsets @ (end - start) / ((end - start) @ (end - start))).clip(0, 1)
     distance = np.linalg.norm(offsets - along[..., None] * (end - start), axis=-1)
-    values[box] = np.maximum(values[box], 1.35 * THINNEST - distance)
+    values[box] = np.maximum(values[box], (radius - distance).clip(max=BAND))
 
 
 def _box(cells: np.ndarray, margin: int, shape: tuple[int, ...]) -> tuple[slice, ...]:

@@ -1,0 +1,181 @@
+"""What any result can be relied on for, with the shipped weights."""
+
+import numpy as np
+import pytest
+from helpers import EXAMPLES, apart, as_trimesh, drawn, example, is_sound, oval, pieces, shadow
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+import sketchlift
+from sketchlift.surface.grid import solve_on_grid
+from sketchlift.surface.meshing import mesh_from
+from sketchlift.surface.screened import solve_screened
+
+
+def on_page(strokes, **settings):
+    return sketchlift.reconstruct(strokes, frame="sketch", **settings).mesh
+
+
+@pytest.mark.parametrize("name", ["airplane", "bear", "mug"])
+@pytest.mark.parametrize(("quality", "tolerance"), [("preview", 9), ("standard", 6), ("high", 6)])
+def test_the_mesh_is_one_sound_piece_that_lies_on_the_drawing(name, quality, tolerance):
+    mesh = on_page(example(name), quality=quality)
+    ink, covered = np.asarray(drawn(example(name), 1, 1, 0, "1")), shadow(mesh)
+    assert is_sound(mesh) and pieces(mesh) == 1
+    assert np.percentile(apart(ink, covered), 99) < tolerance
+    assert np.percentile(apart(covered ^ ndimage.binary_erosion(covered), ink), 95) < tolerance
+
+
+def test_the_cloud_lies_on_the_mesh_and_faces_outward():
+    result = sketchlift.reconstruct(EXAMPLES / "duck.png")
+    distance, nearest = cKDTree(result.mesh.vertices).query(result.cloud.points)
+    assert np.percentile(distance, 99) < 0.01
+    assert np.percentile((as_trimesh(result.mesh).vertex_normals[nearest] * result.cloud.normals).sum(1), 2) > 0.8
+
+
+def test_a_circle_gives_a_smooth_ball():
+    shape = as_trimesh(on_page([oval(0, 0, 1)]))
+    assert 1.4 < shape.extents[2] < 2.4
+    assert np.degrees(np.percentile(shape.face_adjacency_angles, 99)) < 6
+
+
+def test_a_drawn_box_has_flat_faces_and_crisp_creases():
+    from sketchlift.frames import camera
+
+    axes = camera(35, 25)
+    corners = {(x, y, z): (axes @ [x, 0.8 * y, z])[:2] * [1, -1] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)}
+    edges = [(a, b) for a in corners for b in corners if a < b and np.abs(np.subtract(a, b)).sum() == 2]
+    shape = as_trimesh(on_page([[corners[a], corners[b]] for a, b in edges if a != (-1, -1, -1)]))
+    front = shape.face_normals[shape.face_normals[:, 2] > 0.25]
+    side = (front @ axes).argmax(1)
+    for k in range(3):
+        mean = np.median(front[side == k], 0)
+        spread = np.degrees(np.arccos((front[side == k] @ mean / np.linalg.norm(mean)).clip(max=1)))
+        assert np.median(spread) < 4
+        assert np.mean(spread > 15) < 0.15
+
+
+def feet(mesh):
+    """How many separate things stand near the ground."""
+    low = mesh.vertices[:, 1] < 0.17 * mesh.vertices[:, 1].max()
+    legs = as_trimesh(mesh)
+    legs.update_faces(low[mesh.faces].all(1))
+    legs.remove_unreferenced_vertices()
+    return legs.body_count
+
+
+def test_legs_drawn_as_single_lines_come_out_whole_and_attached():
+    mesh = sketchlift.reconstruct(EXAMPLES / "chair.png").mesh
+    assert (feet(mesh), pieces(mesh)) == (4, 1)
+
+
+def test_a_chair_seen_from_the_front_gets_the_two_legs_that_are_hidden():
+    def rectangle(left, top, right, bottom):
+        return [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+
+    back = [[(0, 100), (0, 0), (100, 0), (100, 100)]]
+    chair = [*back, rectangle(-2, 100, 102, 110), rectangle(0, 110, 9, 195), rectangle(91, 110, 100, 195)]
+    assert feet(sketchlift.reconstruct(chair).mesh) == 4
+
+
+def test_a_handles_hole_stays_a_hole():
+    covered = shadow(on_page(example("mug")))
+    assert not covered[230:260, 360:395].any()
+    assert covered[230:260, 430].all() and covered[200:380, 130:310].all()
+
+
+def test_a_gap_in_the_outline_does_not_empty_the_shape():
+    assert shadow(on_page([oval(256, 256, 200, 140, turns=0.93)]))[180:330, 130:380].all()
+
+
+def test_a_hat_drawn_apart_stays_apart_and_there_are_no_crumbs():
+    hat = [[(200, -10), (312, -10), (290, -25), (285, -80), (227, -80), (222, -25), (200, -10)]]
+    bodies = as_trimesh(on_page(example("bear") + hat)).split(only_watertight=False)
+    assert sorted(body.bounds[0, 1] > 0 for body in bodies) == [False, True]
+
+
+def test_a_chair_drawn_at_an_angle_stands_level_and_faces_forward():
+    vertices = sketchlift.reconstruct(EXAMPLES / "chair.png").mesh.vertices
+    tall = vertices[:, 1].max()
+    assert vertices[:, 1].min() == pytest.approx(0, abs=1e-6)
+    for x in (-1, 1):
+        for z in (-1, 1):
+            assert vertices[(vertices[:, 0] * x > 0) & (vertices[:, 2] * z > 0), 1].min() < 0.1 * tall
+    back = vertices[vertices[:, 1] > 0.8 * tall]
+    assert back[:, 2].max() < 0
+    assert np.ptp(back[:, 0]) > 2.5 * np.ptp(back[:, 2])
+
+
+def test_an_animal_drawn_in_profile_faces_forward():
+    result = sketchlift.reconstruct(EXAMPLES / "duck.png")
+    assert result.mesh.vertices[result.mesh.vertices[:, 1].argmax(), 2] > 0.05
+    assert result.category == "bird"
+
+
+def test_the_side_drawing_is_obeyed():
+    def misfit(mesh):
+        turned = sketchlift.Mesh(mesh.vertices[:, ::-1] * [-1, 1, 1], mesh.faces)
+        turned.vertices[:, 0] += wanted_centre - (turned.vertices[:, 0].min() + turned.vertices[:, 0].max()) / 2
+        return (shadow(turned) ^ wanted).sum() / wanted.sum()
+
+    side = example("side/bear")
+    wanted = ndimage.binary_fill_holes(np.asarray(drawn(side, 2, 1, 0, "1")))
+    wanted_centre = np.mean([np.concatenate(side)[:, 0].min(), np.concatenate(side)[:, 0].max()])
+    assert misfit(on_page(example("bear"), side=side)) < 0.1 < 0.2 < misfit(on_page(example("bear")))
+
+
+@pytest.mark.parametrize("depth", [0.3, 2.5])
+def test_a_side_drawing_sets_the_depth(depth):
+    mesh = on_page([oval(0, 0, 1)], side=[oval(50, 7, 10 * depth, 10)])
+    assert np.ptp(mesh.vertices, axis=0) == pytest.approx([2, 2, 2 * depth], rel=0.08)
+
+
+def test_flip_depth_swaps_near_and_far():
+    plain, flipped = (on_page(example("airplane"), flip_depth=flip).vertices for flip in (False, True))
+    assert np.median(cKDTree(plain * [1, 1, -1]).query(flipped)[0]) < 4
+    assert np.median(cKDTree(plain).query(flipped)[0]) > 12
+
+
+def test_the_view_hint_decides_how_a_drawing_is_read():
+    def height(view):
+        return np.ptp(sketchlift.reconstruct([oval(0, 0, 1, 3)], view=view).mesh.vertices[:, 1])
+
+    assert height("front") > 5 and height("top") < 4
+
+
+def test_the_category_hint_decides_how_a_drawing_is_read():
+    fish, vessel = (np.ptp(on_page([oval(0, 0, 1.5, 1)], category=c).vertices[:, 2]) for c in ("fish", "vessel"))
+    assert fish < 0.8 * vessel
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_scribble_gives_a_sound_mesh(seed):
+    rng = np.random.default_rng(seed)
+    strokes = [rng.normal(size=(rng.integers(1, 30), 2)).cumsum(0) + rng.normal(0, 5, 2) for _ in range(1 + seed**2)]
+    strokes.append([[0, 0], [1, 0]])
+    scaled = [np.multiply(stroke, [1, rng.choice([1, 1, 0.02])]) * 10.0 ** (seed - 6) for stroke in strokes]
+    assert is_sound(
+        on_page(scaled, quality=("preview", "standard")[seed % 2], symmetry=("auto", "on", "off")[seed % 3])
+    )
+
+
+@pytest.mark.parametrize("strokes", [[[(0, 0), (5, 0)]], [[(0, 0), (0, 5)]], [[(0, 0)], [(3, 4)]]])
+def test_a_single_line_or_two_dots_give_a_sound_mesh(strokes):
+    assert is_sound(on_page(strokes))
+
+
+@pytest.mark.parametrize("solve", [solve_on_grid, solve_screened])
+def test_each_poisson_solver_recovers_a_torus_from_uneven_points(solve):
+    rng = np.random.default_rng(0)
+    around, across = 2 * np.pi * rng.random(30_000) ** 1.5, 2 * np.pi * rng.random(30_000)
+    ring = np.stack([np.cos(around), np.sin(around), 0 * around], 1)
+    normals = ring * np.cos(across)[:, None] + np.outer(np.sin(across), [0, 0, 1])
+    mesh = mesh_from(solve(sketchlift.PointCloud(0.6 * ring + 0.2 * normals, normals), 0.025))
+    assert is_sound(mesh) and as_trimesh(mesh).euler_number == 0
+    assert np.abs(np.hypot(np.hypot(*mesh.vertices[:, :2].T) - 0.6, mesh.vertices[:, 2]) - 0.2).max() < 0.008
+
+
+def test_the_two_solvers_agree_on_a_drawing():
+    grid, screened = (on_page(example("airplane"), solver=solver) for solver in ("grid", "screened"))
+    assert is_sound(screened)
+    assert np.percentile(cKDTree(grid.vertices).query(screened.vertices)[0], 99) < 5
