@@ -41,13 +41,10 @@ class Generate(bpy.types.Operator):
     _source: Capture
     _timer: bpy.types.Timer
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return state.job is None
-
     def execute(self, context: bpy.types.Context) -> set[str]:
         """From a script: returns when the objects exist."""
-        outcome = self._begin(context)
+        if outcome := self._begin(context):
+            return outcome
         try:
             while outcome is None:
                 outcome = self._advance(context, _SECONDS_PER_POLL)
@@ -64,7 +61,6 @@ class Generate(bpy.types.Operator):
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if event.type == "ESC" and event.value == "PRESS":
-            _show(context, "Cancelled.")
             outcome: set[str] | None = {"CANCELLED"}
         else:
             # Objects must not appear in the middle of a stroke or a move that began since the click.
@@ -77,9 +73,14 @@ class Generate(bpy.types.Operator):
     def cancel(self, context: bpy.types.Context) -> None:
         """Blender calls this too, when another file is opened or the window closes."""
         context.window_manager.event_timer_remove(self._timer)
+        if state.job and state.message == state.job.stage:
+            _show(context, "Cancelled.")
         abandon()
 
     def _begin(self, context: bpy.types.Context) -> set[str] | None:
+        if state.job:
+            self.report({"INFO"}, "Sketchlift is still working on the last drawing.")
+            return {"CANCELLED"}
         chosen = preferences(context)
         try:
             self._source = capture(context)

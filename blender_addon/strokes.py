@@ -34,7 +34,7 @@ def _polylines(drawing: bpy.types.GreasePencilDrawing) -> list[np.ndarray]:
 
     def attribute(name: str, shape: tuple[int, ...], dtype: type) -> np.ndarray:
         """Zeros for an attribute that was never written, and so does not exist."""
-        values = np.zeros(shape, dtype)
+        values: np.ndarray = np.zeros(shape, dtype)
         if name in drawing.attributes:
             drawing.attributes[name].data.foreach_get("vector" if len(shape) == 2 else "value", values.ravel())
         return values

@@ -169,7 +169,7 @@ def assert_refused(addon, cause):
     assert "Traceback" not in str(raised.value)
     assert addon.operators.state.failed and cause in addon.operators.state.message
     assert contents() == before
-    assert bpy.ops.sketchlift.generate.poll()
+    assert addon.operators.state.job is None
 
 
 def test_no_drawing_an_empty_one_and_a_dot_are_explained(addon):

@@ -13,9 +13,9 @@ _MOST_LAYERS = 16
 
 
 class Fragments(NamedTuple):
-    """For each pixel, the `count` surfaces that its ray meets, nearest first: their `z` and their `face`."""
+    """For each pixel, the number of surfaces that its ray `hits` and, nearest first, their `z` and their `face`."""
 
-    count: np.ndarray
+    hits: np.ndarray
     z: np.ndarray
     face: np.ndarray
 

@@ -136,5 +136,5 @@ class PartNet(Network):
         self.pixel, self.point = PixelBranch(width), PointBranch(3 * width, depth)
 
     def forward(self, ink: Tensor, features: Tensor, owner: Tensor) -> tuple[Logits, Logits]:
-        """`ink` (B, 1, S, S), `features` (B, N, features) and `owner` (B, N), to the pixel and the point branch's say."""
+        """`ink` (B, 1, S, S), `features` (B, N, features) and `owner` (B, N), to each branch's say, pixel first."""
         return self.pixel(ink, features[..., :2]), self.point(features, owner)

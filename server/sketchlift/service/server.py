@@ -27,7 +27,7 @@ def serve(address: str, weights: Path | None = None, until_stdin_closes: bool = 
         try:
             clients.bind(address)
         except zmq.ZMQError as error:
-            raise InputError(f"Cannot listen on {address}: {zmq.strerror(error.errno).lower()}.") from error
+            raise InputError(f"Cannot listen on {address}: {zmq.strerror(error.errno or 0).lower()}.") from error
         finished.bind("inproc://finished")
 
         # Only now, so that a port that is taken is reported at once.

@@ -1,5 +1,7 @@
 """Meshes and point clouds as the content of files."""
 
+from typing import Any
+
 import numpy as np
 
 from ..wire.data import Result
@@ -16,7 +18,8 @@ def mesh_file(result: Result, format: str) -> bytes:
 
     shape = trimesh.Trimesh(result.mesh.vertices, result.mesh.faces, process=False)
     # Without normals, viewers shade every triangle flat.
-    content = shape.export(file_type=format, **({} if format == "stl" else {"include_normals": True}))
+    settings: dict[str, Any] = {} if format == "stl" else {"include_normals": True}
+    content = shape.export(file_type=format, **settings)
     return content.encode() if isinstance(content, str) else bytes(content)
 
 

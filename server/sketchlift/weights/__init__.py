@@ -50,7 +50,7 @@ def ready(kind: type[Kind], folder: Path | None) -> Kind:
     """The network for inference, loaded once in a process. Stages that `folder` lacks use the shipped weights."""
     if folder and not any(folder.glob("*.safetensors")):
         raise InputError(f"{folder} is not a folder of weights.")
-    return _loaded(kind, folder if folder and weights_file(kind, folder).exists() else SHIPPED)
+    return _loaded(kind, folder if folder and weights_file(kind, folder).exists() else SHIPPED)  # type: ignore
 
 
 @cache

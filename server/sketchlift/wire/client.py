@@ -34,7 +34,7 @@ class Call:
         self.server: dict[str, Any] | None = None
         self._request = request_message(uuid.uuid4().hex, drawing, side, options)
         self._patience, self._silence = patience, silence
-        self._socket = zmq.Context.instance().socket(zmq.DEALER)
+        self._socket: zmq.Socket = zmq.Context.instance().socket(zmq.DEALER)
         self._socket.linger = 0
         try:
             self._socket.connect(self.address)

@@ -71,7 +71,8 @@ def check_choice(name: str, value: object, allowed: tuple[object, ...]) -> None:
 
 
 def check_number(name: str, value: Any, kind: type, low: float, high: float) -> None:
-    if not isinstance(value, Integral if kind is int else Real) or not low <= value <= high:
+    is_number = isinstance(value, Integral if kind is int else Real)
+    if not (is_number and low <= value <= high):
         raise InputError(f"The {name} must be a {'whole ' * (kind is int)}number from {low} to {high}.")
 
 

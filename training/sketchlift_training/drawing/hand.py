@@ -83,7 +83,7 @@ def draw(
     pieces = piece.max() + 1
     if hand.see_through:
         chosen = rng.random(pieces) < min(hand.see_through, 7 / pieces)
-        edges |= lines.piece_outlines(fragments.count, fragments.face, piece, chosen)
+        edges |= lines.piece_outlines(fragments.hits, fragments.face, piece, chosen)
     points, starts = lines.trace(edges, hand.shortest)
     # An edge pixel stands for the boundary on its right or above it, so the line is up to half a pixel on.
     points += 0.35
@@ -99,7 +99,7 @@ def draw(
         dice = rng.normal(size=(len(starts), 2, 10)), rng.random((len(starts), 2))
         points, starts = _unsteady(points, starts, hand.slip, hand.ends, hand.omit, hand.redraw, *dice)
     strokes = [points[a:b] for a, b in zip(starts[:-1], starts[1:])]
-    return strokes + _decorations(fragments.count > 0, hand, rng)
+    return strokes + _decorations(fragments.hits > 0, hand, rng)
 
 
 @njit(cache=True, fastmath=True)

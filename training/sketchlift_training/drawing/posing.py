@@ -42,7 +42,7 @@ def posed(rig: Rig, model: dict[str, np.ndarray], rng: np.random.Generator) -> n
         along = np.array([0.0, 1]) if upright else rig.axis[u]
         across = along @ [[0, -1], [1, 0]]
         # A broad joint holds the part's width, and the part grows away from it without opening it.
-        hold = min(np.linalg.norm(rig.span[u]) / 0.35, 1)
+        hold = min(float(np.linalg.norm(rig.span[u])) / 0.35, 1)
         if abs(rig.span[u] @ across) > 0.6 * np.linalg.norm(rig.span[u]) and hold > 0.4:
             across = rig.span[u] / np.linalg.norm(rig.span[u])
         frame = np.column_stack([along, across])

@@ -17,7 +17,7 @@ def target_maps(
     subject: Subject, posed: np.ndarray, fragments: Fragments, normals: np.ndarray, source: np.ndarray
 ) -> np.ndarray:
     """(CHANNELS, S, S) maps. `source` (2, S, S) says where each pixel falls in `fragments`, as column and row."""
-    chosen, coverage = _choose_pixels(fragments.count, source)
+    chosen, coverage = _choose_pixels(fragments.hits, source)
     middles, gaps = _find_gaps(*fragments, chosen, subject.faces, posed, subject.vertices)
     empty = gaps[~hidden_from_all(middles, LOOKOUTS, subject.heights)]
     open_after = np.zeros(coverage.shape, np.int32)

@@ -84,7 +84,7 @@ def against_truth(mesh: Mesh, truth: Mesh) -> dict[str, float]:
 
 def against_ink(mesh: Mesh, ink: np.ndarray) -> dict[str, float]:
     """`ink` is a square bool image, rows running upward, and the mesh is in that image's sketch frame."""
-    shadow = render(mesh.vertices * 2, mesh.faces, len(ink), layers=1).count > 0
+    shadow = render(mesh.vertices * 2, mesh.faces, len(ink), layers=1).hits > 0
     if not shadow.any() or not ink.any():
         return NO_FIT
     size, extent = np.ptp(np.argwhere(ink), axis=0).max(), np.ptp(mesh.vertices, axis=0)

@@ -34,4 +34,4 @@ def accuracies(found: np.ndarray, truth: np.ndarray, stroke: np.ndarray) -> tupl
     """The share of points that are right, and of components over 75% right. A component is one part of one stroke."""
     component = np.unique(np.char.add(stroke.astype(str), np.char.add(" ", truth)), return_inverse=True)[1]
     right = found == truth
-    return right.mean(), np.mean(np.bincount(component, right) > 0.75 * np.bincount(component))
+    return right.mean(), float(np.mean(np.bincount(component, right) > 0.75 * np.bincount(component)))

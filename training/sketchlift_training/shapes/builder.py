@@ -138,10 +138,10 @@ class Builder:
         rings = np.stack([np.insert(section, 1, -1, axis=1), np.insert(section * taper, 1, 1, axis=1)])
         self.loft(part, _pitched(rings * half, pitch) + centre, pair)
 
-    def lathe(self, part: str, profile: ArrayLike, centre: ArrayLike = 0, section: np.ndarray = oval(24)) -> None:
+    def lathe(self, part: str, profile: ArrayLike, centre: ArrayLike = 0) -> None:
         """Turn (radius, height) pairs about the vertical."""
         radius, height = np.asarray(profile, float).T
-        self.loft(part, np.insert(radius[:, None, None] * section, 1, height[:, None], axis=2) + centre)
+        self.loft(part, np.insert(radius[:, None, None] * oval(24), 1, height[:, None], axis=2) + centre)
 
     def wing(
         self, part: str, root: np.ndarray, tip: np.ndarray, chords: Sequence[float], thick: float, pair: bool = False

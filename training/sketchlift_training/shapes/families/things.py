@@ -49,7 +49,7 @@ def vessel(b: Builder) -> None:
         b.lathe("base", [(r * 0.55, -0.7), (0.035, -0.63), (0.035, 0.03)])
     if kind in ("mug", "teapot") or (kind == "vase" and b.chance(0.3)):
         reach, low, high = r + b.between(0.3, 0.7), b.between(0.1, 0.45), b.between(0.72, 0.9)
-        start = [np.interp(y, *smooth(outside).T[::-1]) - 0.01 for y in (high, low)]
+        start = [float(np.interp(y, *smooth(outside).T[::-1])) - 0.01 for y in (high, low)]
         loop = [(start[0], high), (reach, high + b.between(0, 0.12)), (reach, low + 0.1), (start[1], low)]
         b.tube("handle", smooth([vec(0, y, -z) for z, y in loop], 3), b.size(0.016, 0.07), oval(10))
     if kind == "teapot":

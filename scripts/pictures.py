@@ -1,0 +1,62 @@
+"""Makes the pictures in docs/images from the shipped weights. Its one argument is a folder of people's drawings."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import sketchlift
+from sketchlift.parts.network import PartNet
+from sketchlift.parts.segmentation import coloured, units_of
+from sketchlift.sketch.normalise import normalise
+from sketchlift.sketch.picture import inked
+from sketchlift.surface.preview import picture
+from sketchlift.weights import ready
+from sketchlift_training.drawing.people import read_drawings
+from sketchlift_training.drawing.sample import STYLES, synthesise
+from sketchlift_training.drawing.subject import prepare
+from sketchlift_training.report import tiled
+from sketchlift_training.shapes.families import FAMILIES, procedural_shape
+
+ROOT = Path(__file__).parents[1]
+TILE = 200
+
+
+def results() -> Image.Image:
+    """For each example a column: the drawing, then its upright mesh from two sides."""
+    columns = []
+    for name in ("chair.png", "airplane.json", "duck.png", "bear.json", "mug.json"):
+        path = ROOT / "examples" / name
+        sketch, mesh = normalise(path.read_bytes()), sketchlift.reconstruct(path).mesh
+        views = [picture(mesh, (viewpoint,), TILE) for viewpoint in ((50, 22), (-125, 22))]
+        columns.append([inked(sketch.as_strokes(sketch.lines), TILE), *views])
+    return tiled([tile for row in zip(*columns) for tile in row], len(columns))
+
+
+def synthetic() -> Image.Image:
+    """For each family a column: clean, rough, then five doodles."""
+    rng, tiles = np.random.default_rng(0), []
+    for style in (*STYLES, *STYLES[-1:] * 4):
+        for family in FAMILIES:
+            ink = synthesise(prepare(procedural_shape(rng, family)), rng, style).ink
+            tiles.append(Image.fromarray(~ink[::-1]).convert("L").reduce(2).point(lambda grey: 2 * grey - 255))
+    return tiled(tiles, len(FAMILIES))
+
+
+def variants(folder: Path) -> Image.Image:
+    """For each drawing by a person a row: its parts and knots, then five variants."""
+    drawings, tiles = read_drawings(folder, "dev"), []
+    for subject in ("teddy_bear", "dog", "duck", "chair", "airplane", "coffee_cup"):
+        strokes = sketchlift.Strokes.from_lists([d for d in drawings if d.subject == subject][-1].strokes)
+        sketch = normalise(strokes)
+        parts = coloured(sketch, *units_of(ready(PartNet, None), sketch, "auto"))
+        tiles.append(parts.crop((0, 0, parts.height, parts.height)).resize((TILE, TILE), Image.Resampling.LANCZOS))
+        tiles += [inked(variant, TILE) for variant in sketchlift.vary(strokes, count=5, strength=1.3, seed=1)]
+    return tiled(tiles, 6)
+
+
+if __name__ == "__main__":
+    pictures = {"results": results(), "synthetic": synthetic(), "variants": variants(Path(sys.argv[1]))}
+    for title, image in pictures.items():
+        image.quantize(128, dither=Image.Dither.NONE).save(ROOT / "docs" / "images" / f"{title}.png", optimize=True)
