@@ -52,7 +52,7 @@ def variants(folder: Path) -> Image.Image:
         sketch = normalise(strokes)
         parts = coloured(sketch, *units_of(ready(PartNet, None), sketch, "auto"))
         tiles.append(parts.crop((0, 0, parts.height, parts.height)).resize((TILE, TILE), Image.Resampling.LANCZOS))
-        tiles += [inked(variant, TILE) for variant in sketchlift.vary(strokes, count=5, strength=1.3, seed=1)]
+        tiles += [inked(variant, TILE) for variant in sketchlift.vary(strokes, count=5, seed=1)]
     return tiled(tiles, 6)
 
 

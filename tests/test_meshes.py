@@ -144,7 +144,7 @@ def test_the_view_hint_decides_how_a_drawing_is_read():
 
 
 def test_the_category_hint_decides_how_a_drawing_is_read():
-    fish, vessel = (np.ptp(on_page([oval(0, 0, 1.5, 1)], category=c).vertices[:, 2]) for c in ("fish", "vessel"))
+    fish, vessel = (np.ptp(on_page([oval(0, 0, 3, 1)], category=c).vertices[:, 2]) for c in ("fish", "vessel"))
     assert fish < 0.8 * vessel
 
 

@@ -55,7 +55,7 @@ def test_each_leg_is_a_unit_that_hangs_from_the_seat_by_a_knot():
     legs = [u for u, unit in enumerate(found.template) if unit == {"name": "leg", "parent": 0}]
     assert len(legs) >= 3
     assert {(0, leg) for leg in legs} <= {tuple(knot["units"]) for knot in found.knots}
-    left_leg_top = np.array([126, 297]) / 512 - 0.5
+    left_leg_top = np.array([126, 312]) / 512 - 0.5
     assert min(np.hypot(*(knot["at"] - left_leg_top)) for knot in found.knots) < 0.04
 
 

@@ -36,7 +36,7 @@ def test_the_hidden_leg_of_a_chair_that_was_drawn_with_three_is_there():
     from PIL import Image, ImageDraw
 
     chair = Image.open(EXAMPLES / "chair.png")
-    ImageDraw.Draw(chair).rectangle((230, 339, 245, 400), "white")
+    ImageDraw.Draw(chair).rectangle((200, 331, 225, 405), "white")
     vertices = sketchlift.reconstruct(chair, symmetry="on").mesh.vertices
     low = vertices[vertices[:, 1] < 0.2 * vertices[:, 1].max()]
     assert len(np.unique(np.sign(low[:, ::2]), axis=0)) == 4

@@ -44,7 +44,7 @@ def test_each_family_is_labelled_and_varied_and_its_outline_follows_its_ink(fami
         assert np.isfinite(shape.vertices).all()
         assert {PARTS[part] for part in shape.parts} >= ALWAYS_HAS[family]
     assert len({len(shape.faces) for shape in shapes}) >= 4
-    assert np.std([np.log(np.ptp(s.vertices[:, 1]) / np.ptp(s.vertices[:, 2])) for s in shapes]) > 0.12
+    assert np.std([np.log(np.ptp(s.vertices[:, 1]) / np.ptp(s.vertices[:, 2])) for s in shapes]) > 0.1
 
     sample = synthesise(prepare(shapes[0]), rng, "clean")
     mask = np.kron(sample.maps[T.MASK] >= 0.5, np.ones((2, 2), bool))

@@ -27,7 +27,7 @@ def test_a_run_needs_no_data_starts_from_the_shipped_weights_and_resumes(tmp_pat
     shipped, seen_before = load_network(kind, SHIPPED)
     assert main(arguments(tmp_path, stage)) == 0
     trained, seen = load_network(kind, tmp_path)
-    assert main(arguments(tmp_path, stage, "--start", "scratch")) == 0
+    assert main(arguments(tmp_path, stage, "--from", "scratch")) == 0
 
     assert seen_before < seen < load_network(kind, tmp_path)[1]
     before, after = (torch.nn.utils.parameters_to_vector(n.parameters()) for n in (shipped, trained))
@@ -62,7 +62,7 @@ def test_two_processes_under_torchrun_train_one_network_on_a_folder_of_meshes(tm
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
-    more = ["--start", "scratch", "--width", 16, "--depth", 1, "--shapes", tmp_path, "--minutes", 1e-6, "--batch", 3]
+    more = ["--from", "scratch", "--width", 16, "--depth", 1, "--shapes", tmp_path, "--minutes", 1e-6, "--batch", 3]
     command = [sys.executable, *launch, "-m", "sketchlift", *arguments(tmp_path / "run", "views", *more)]
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
@@ -71,7 +71,7 @@ def test_two_processes_under_torchrun_train_one_network_on_a_folder_of_meshes(tm
         assert [row["samples"] for row in csv.DictReader(table)] == ["6"]
 
 
-@pytest.mark.parametrize("option", ["--shapes", "--sketches", "--start"])
+@pytest.mark.parametrize("option", ["--shapes", "--sketches", "--from"])
 def test_a_folder_with_nothing_in_it_is_explained_before_anything_is_written(tmp_path, capsys, option):
     assert main(arguments(tmp_path / "run", "views", option, tmp_path)) == 1
     assert str(tmp_path) in capsys.readouterr().err

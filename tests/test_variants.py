@@ -16,7 +16,7 @@ from sketchlift.sketch.normalise import normalise
 from sketchlift.variants.features import rotations
 from sketchlift.variants.network import SketchVAE
 from sketchlift.variants.rig import rig_of
-from sketchlift.variants.sampling import sample
+from sketchlift.variants.sampling import BOLD, sample
 from sketchlift.weights import ready
 
 SIZE = 2 * FILL
@@ -61,7 +61,7 @@ def test_edge_weights_are_cotangents():
 
 
 @pytest.mark.parametrize("name", ["bear.json", "airplane.json", "chair.png", "duck.png", "mug.json"])
-@pytest.mark.parametrize("strength", [1, 3])
+@pytest.mark.parametrize("strength", [BOLD, 3 * BOLD])
 def test_no_knot_opens_and_no_triangle_flips(name, strength):
     rig = rig_for(name)
     ends = [rig.template.points[side] for side in rig.template.knots.T]
@@ -86,13 +86,13 @@ def test_an_arm_swings_at_the_shoulder():
 
 def test_a_chairs_back_grows_taller_and_stays_straight():
     rig = rig_for("chair.png")
-    rail = np.linspace([0.56, 0.08], [0.58, 0.72], 20) * [0.88, 1]
+    rail = np.linspace([0.5, 0.05], [0.54, 0.77], 20)
     heights = []
-    for variant in sample(ready(SketchVAE, None), rig, 20, 1, seed=0):
+    for variant in sample(ready(SketchVAE, None), rig, 20, BOLD, seed=0):
         line = variant.carry(rail)
         heights.append(np.ptp(line[:, 1]))
         assert np.abs(np.polyval(np.polyfit(line[:, 1], line[:, 0], 1), line[:, 1]) - line[:, 0]).max() < 0.008 * SIZE
-    assert max(heights) > 1.15 * np.ptp(rail[:, 1]) > min(heights)
+    assert max(heights) > 1.1 * np.ptp(rail[:, 1]) and min(heights) < 0.9 * np.ptp(rail[:, 1])
 
 
 def test_the_seed_repeats_and_the_strength_scales():

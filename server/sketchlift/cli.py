@@ -172,7 +172,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--shapes", type=Path, action="append", default=[], metavar="DIR", help="a shape pack or meshes; repeatable")
     add("--sketches", type=Path, metavar="DIR", help="drawings by people, as .ndjson.gz")
     add("--minutes", type=_positive(float), default=30, help="the time budget (default: %(default)s)")
-    add("--start", default="shipped", metavar="DIR", help="first weights: a folder, shipped (default) or scratch")
+    add(
+        "--from",
+        dest="start",
+        default="shipped",
+        metavar="DIR",
+        help="first weights: a folder, shipped (default) or scratch",
+    )
     add("--width", type=int, choices=range(16, 257, 16), metavar="N", help="from scratch: the network's width")
     add("--depth", type=_positive(int), metavar="N", help="from scratch: the network's depth")
     add("--batch", type=_positive(int), default=32, metavar="N", help="samples a step in each process (32)")

@@ -13,7 +13,7 @@ from ..sketch.normalise import Sketch, normalise
 from ..sketch.picture import inked
 from ..variants.network import SketchVAE
 from ..variants.rig import rig_of
-from ..variants.sampling import sample
+from ..variants.sampling import BOLD, sample
 from ..views.contours import drawing_of
 from ..views.surround import view_of
 from ..weights import ready
@@ -69,7 +69,7 @@ def plan_vary(
     def work(task: Task, drawing: Drawing) -> tuple[list[Strokes], dict[Path, bytes]]:
         sketch = normalise(drawing)
         rig = rig_of(sketch.lines, units_of(parts, sketch, category)[0])
-        drawings = [sketch.as_strokes(v.redrawn(sketch.lines)) for v in sample(vae, rig, count, strength, seed)]
+        drawings = [sketch.as_strokes(v.redrawn(sketch.lines)) for v in sample(vae, rig, count, BOLD * strength, seed)]
         named = {f"{task.name}-{k:0{len(str(count))}}": strokes for k, strokes in enumerate(drawings, 1)}
         return drawings, _files(named, output, format, sketch)
 

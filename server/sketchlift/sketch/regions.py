@@ -13,3 +13,9 @@ def enclosed(ink: np.ndarray, grow: int, shrink: int) -> np.ndarray:
 def spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     """(..., R, C) values, with each pixel that is not `known` taking those of the nearest that is."""
     return values[..., *ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)]
+
+
+def signed_distance(inside: np.ndarray) -> np.ndarray:
+    """In pixels, to the boundary between set and unset ones; positive inside."""
+    distance = ndimage.distance_transform_edt(inside) - ndimage.distance_transform_edt(~inside)
+    return (distance - np.sign(distance) / 2).astype(np.float32)

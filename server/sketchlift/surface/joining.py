@@ -42,7 +42,7 @@ def joined(solid: Volume, neck: float = 0.3) -> Volume:
 
 def _connect(values: np.ndarray, pieces: list[np.ndarray]) -> None:
     """Join pieces by the shortest bridges, nearest first. A bridge along z is preferred: the drawing hides it."""
-    stretch = np.array([1, 1, 0.5])
+    stretch = np.array([1, 1, 0.85])
     shells = [own[values[tuple(own.T)] < 1.5] for own in pieces]
     best = dict.fromkeys(range(1, len(shells)), (np.inf, shells[0][0], shells[0][0]))
     newest = 0

@@ -13,7 +13,7 @@ from .lattice import SPACING
 from .network import LATENT, Condition, SketchVAE, condition_arrays, tied
 from .rig import Rig
 
-MILD = 0.6
+MILD, BOLD = 0.2, 1.4  # Standard deviations: for fusing, and for showing.
 _WIDEST_KNOT = 0.008 * 2 * FILL
 _SMALLEST_AREA = 0.1
 _FURTHEST = 1.8  # Standard deviations.

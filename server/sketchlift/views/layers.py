@@ -6,14 +6,16 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse.linalg import LinearOperator, cg
 
-from ..sketch.regions import spread
+from ..sketch.regions import signed_distance, spread
 from .network import MAP_SIZE
 from .reading import Reading
+from .rods import straightened
 from .silhouette import resized, silhouette
 
 PIXEL = 2 / MAP_SIZE
 _TRUST_IN_DEPTH = 0.03  # Against the normals. Lower gives flatter faces, and lets the whole drift.
 CLIFF = 7 * PIXEL
+_BUILT = ("building", "chair", "furniture", "gun", "table", "vehicle")
 _AROUND = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
 
 
@@ -34,17 +36,29 @@ def layers_from(reading: Reading, ink: np.ndarray, thinnest: float) -> list[Laye
     front, thickness = _without_smear(inside, reading.front, reading.thickness, steepest)
     front = _follow_normals(front, _squared(reading.front_normal, reading), inside)
     back = _follow_normals(front - np.maximum(thickness, 0), _squared(reading.back_normal, reading), inside)
-    layers = [_layer(outline, outline > 0.3 * PIXEL, front, back)]
+    front, back = straightened(outline, front, back, reading.camera[:, 1] if reading.category in _BUILT else None)
+    # The network is unsure of the outermost pixel, so it is used only where a part has no others.
+    core = outline > (ndimage.maximum_filter(outline, 5) - 1.5 * PIXEL).clip(0.3 * PIXEL, 1.3 * PIXEL)
+    visible = _layer(outline, core, front, back)
 
     hidden = ndimage.binary_opening(inside & (reading.layered > 0.5), np.ones((2, 2)))
-    if hidden.any():
-        distance = ndimage.distance_transform_edt(hidden) - ndimage.distance_transform_edt(~hidden)
-        # Grown a little, to join the visible part that it continues.
-        distance = ndimage.gaussian_filter(distance - np.sign(distance) / 2 + 0.7, 0.8) * PIXEL
-        front, thickness = _without_smear(hidden, reading.far_front, reading.far_thickness, CLIFF)
-        front, back = _smoothed(hidden, 1.2, front, front - thickness.clip(0))
-        layers.append(_layer(np.minimum(outline, distance, dtype=np.float32), hidden, front, back))
-    return layers
+    return [visible, _hidden_layer(reading, hidden, visible)] if hidden.any() else [visible]
+
+
+def _hidden_layer(reading: Reading, hidden: np.ndarray, visible: Layer) -> Layer:
+    front, thickness = _without_smear(hidden, reading.far_front, reading.far_thickness, CLIFF)
+    front, back = _smoothed(hidden, 1.2, front, front - thickness.clip(0))
+
+    # A hidden part continues one that shows beside it, so their backs should meet. The gap there is spread inward.
+    far, near = spread(np.stack([back, visible.back]), hidden)
+    beside = ndimage.maximum_filter(hidden, 7) & ~ndimage.maximum_filter(hidden, 3) & (visible.outline > 0)
+    gap = visible.back - far
+    beside &= np.abs(gap) < np.minimum(0.35, 0.6 * np.abs(visible.back - near))
+    shift = ndimage.gaussian_filter(gap * beside, 5) / (ndimage.gaussian_filter(beside.astype(np.float32), 5) + 0.002)
+
+    # Grown a little, to join that part.
+    outline = ndimage.gaussian_filter(signed_distance(hidden) + 1, 0.8) * PIXEL
+    return _layer(np.minimum(visible.outline, outline), hidden, front + shift, back + shift)
 
 
 def _without_smear(
@@ -73,15 +87,12 @@ def _without_smear(
     return front, thickness
 
 
-SQ = [0]
-
-
-def _squared(normal, reading):
-    if not SQ[0] or reading.category not in ("chair", "table", "furniture", "building", "vehicle", "prop", "gun"):
+def _squared(normal: np.ndarray, reading: Reading) -> np.ndarray:
+    """In a built thing, a face that is nearly level or upright is meant to be exactly so."""
+    if reading.category not in _BUILT:
         return normal
-    n = np.tensordot(reading.camera.T, normal / (np.linalg.norm(normal, axis=0) + 1e-6), 1)
-    n = n * (1 - np.exp(-((n / SQ[0]) ** 4)))
-    return np.tensordot(reading.camera, n, 1).astype(np.float32)
+    own = np.tensordot(reading.camera.T, normal / (np.linalg.norm(normal, axis=0) + 1e-6), 1)
+    return np.tensordot(reading.camera, own * -np.expm1(-((own / 0.25) ** 4)), 1).astype(np.float32)
 
 
 def _slopes(normal: np.ndarray) -> np.ndarray:
@@ -116,18 +127,26 @@ def _follow_normals(depth: np.ndarray, normal: np.ndarray, inside: np.ndarray) -
 
 
 def _layer(outline: np.ndarray, known: np.ndarray, front: np.ndarray, back: np.ndarray) -> Layer:
-    """Past the known pixels the layer runs on at its own slant, so that a slanted plate has a clean edge."""
+    """Past the known pixels the layer runs on as it was going, so that its rim has neither steps nor a ridge."""
     known = known if known.any() else outline >= outline.max()
-    middle, slopes = np.where(known, (front + back) / 2, np.nan), []
-    for axis in (0, 1):
-        ahead, behind = np.roll(middle, -1, axis) - middle, middle - np.roll(middle, 1, axis)
-        # The gentler of the two, so that a cliff does not count.
-        slope = np.where(np.isnan(behind) | (np.abs(ahead) < np.abs(behind)), ahead, behind)
-        slopes += _smoothed(np.isfinite(slope), 1.5, np.nan_to_num(slope).clip(-CLIFF, CLIFF))
+    # Near the rim of a round thing it is the square of the thickness that falls steadily.
+    middle, square = (front + back) / 2, ((front - back).clip(0) / 2) ** 2
     here = np.indices(known.shape, np.float32)
-    nearest = spread(np.stack([front, back, *slopes, *here]), known)
-    run = (nearest[2:4] * (here - nearest[4:]).clip(-2, 2)).sum(0)
-    return Layer(outline, *(nearest[:2] + run).clip(-3, 3))
+    nearest = spread(np.stack([*here, middle, *_trend(middle, known), square, *_trend(square, known)]), known)
+    steps = (here - nearest[:2]).clip(-2.5, 2.5)
+    middle = nearest[2] + (nearest[3:5].clip(-CLIFF, CLIFF) * steps).sum(0)
+    half = np.sqrt((nearest[5] + (nearest[6:] * steps).sum(0)).clip(0.05 * nearest[5], nearest[5]))
+    return Layer(outline, (middle + half).clip(-3, 3), (middle - half).clip(-3, 3))
+
+
+def _trend(values: np.ndarray, known: np.ndarray) -> list[np.ndarray]:
+    """The smoothed change for each pixel upward and rightward, by the gentler side so that a cliff does not count."""
+    values, slopes = np.where(known, values, np.nan), []
+    for axis in (0, 1):
+        ahead, behind = np.roll(values, -1, axis) - values, values - np.roll(values, 1, axis)
+        slope = np.where(np.isnan(behind) | (np.abs(ahead) < np.abs(behind)), ahead, behind)
+        slopes += _smoothed(np.isfinite(slope), 1.5, np.nan_to_num(slope))
+    return slopes
 
 
 def _smoothed(known: np.ndarray, width: float, *maps: np.ndarray) -> list[np.ndarray]:

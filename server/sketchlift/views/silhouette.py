@@ -6,8 +6,10 @@ from scipy import ndimage
 from skimage.morphology import skeletonize
 
 from ..sketch.raster import INK_SIZE
+from ..sketch.regions import enclosed, signed_distance
 
 _PIXEL = 2 / INK_SIZE
+_APART = 9  # Pixels. A narrower gap is a slip of the pen.
 _EIGHT_WAYS = np.ones((3, 3))
 
 
@@ -17,7 +19,7 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     `mask` is the network's probability. Every long line is covered, and no part's radius is below `thinnest`.
     """
     likely = resized(mask, INK_SIZE)
-    inside = _settled_by_region(likely, ink)
+    inside = _settled_by_region(likely, ink) & ~_between_pieces(ink)
     # Lines that the mask misses become rods, unless they are short enough to be a slip of the pen.
     stray = ink & ~ndimage.maximum_filter(inside, 5)
     groups = ndimage.label(ndimage.maximum_filter(stray, 3), _EIGHT_WAYS)[0] * stray
@@ -25,8 +27,7 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     rods = ink & ndimage.maximum_filter(stray & long, 7)
     inside |= ndimage.maximum_filter(rods, 3) | (ink & (likely > 0.35))
 
-    distance = ndimage.distance_transform_edt(inside) - ndimage.distance_transform_edt(~inside)
-    distance = ndimage.gaussian_filter(distance - np.sign(distance) / 2, 1.8) * _PIXEL
+    distance = ndimage.gaussian_filter(signed_distance(inside), 1.8) * _PIXEL
     spine = skeletonize(inside) & (ndimage.maximum_filter(distance, 3) < thinnest)
     if spine.any():
         from_spine = ndimage.distance_transform_edt(~spine) * _PIXEL
@@ -55,6 +56,23 @@ def _settled_by_region(likely: np.ndarray, ink: np.ndarray) -> np.ndarray:
         drawn[[0, pieces[0, 0]]] = True
         inside ^= ~drawn[pieces]
     return inside
+
+
+def _between_pieces(ink: np.ndarray) -> np.ndarray:
+    """The space between a closed shape that was drawn apart, such as a hat, and the rest. The network would fill it."""
+    between, shapes = np.zeros_like(ink), enclosed(ink, _APART, _APART)
+    labels, count = ndimage.label(shapes, _EIGHT_WAYS)
+    areas = np.bincount(labels.ravel())[1:]
+    for k in np.argsort(-areas)[1:4] if count > 1 else ():
+        piece = labels == k + 1
+        rest = shapes & ~piece
+        # An eye in a head whose outline has a gap is closed and apart too, but it has ink on every side.
+        within = all(np.maximum.accumulate(np.rot90(rest, n))[np.rot90(piece, n)].mean() > 0.5 for n in (0, 2)) or all(
+            np.maximum.accumulate(np.rot90(rest, n))[np.rot90(piece, n)].mean() > 0.9 for n in (1, 3)
+        )
+        if areas[k] > 3 * ink[piece].sum() and not within:
+            between |= enclosed(shapes, 45, 41) & ~enclosed(rest, 15, 13) & ndimage.maximum_filter(piece, 61) & ~piece
+    return between
 
 
 def resized(plane: np.ndarray, size: int) -> np.ndarray:

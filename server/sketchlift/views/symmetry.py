@@ -12,11 +12,11 @@ from .network import MAP_SIZE
 
 _MISSING = 0.09  # A reflection this far from the solid is a part that it lacks, and not the same part misplaced.
 _CELL = 0.045
-_SLACK = 0.03
+_SLACK = 0.03  # How far past the outline a twin may show, since the plane is never exact.
 
 
 def completed(solid: Volume, visible: Layer, mirror: Mirror) -> Volume:
-    """Add the reflections of parts whose twins the drawing hides. Nothing changes from the drawn view."""
+    """Add the reflections of parts whose twins the drawing hides. The drawn view hardly changes."""
     surface = solid.surface().points
     twins = mirror.reflect(surface[::3])
     tree = cKDTree(surface[::5], balanced_tree=False, compact_nodes=False)
@@ -31,7 +31,7 @@ def completed(solid: Volume, visible: Layer, mirror: Mirror) -> Volume:
     occupied[cells] = True
     labels = ndimage.label(occupied, np.ones((3, 3, 3)))[0]
     counts = np.bincount(labels[cells])
-    hidden = np.bincount(labels[cells], _hidden_by(visible, twins) > -_SLACK)
+    hidden = np.bincount(labels[cells], _hidden_by(visible, twins) > -_SLACK / 2)
     # A reflection that would show in the drawing was not drawn, so it is not there.
     accepted = hidden > 0.85 * counts
     # A limb reaches far out for its size. A broad, shallow patch is only the same side at another depth.
@@ -68,9 +68,9 @@ def mirrored(solid: Volume, mirror: Mirror) -> Volume:
 
 
 def _hidden_by(visible: Layer, points: np.ndarray) -> np.ndarray:
-    """How far each of the (..., 3) points is inside the outline and behind the visible surface."""
+    """How far each of the (..., 3) points is inside the outline, give or take _SLACK, and behind the visible surface."""
     where = to_pixels(np.stack([points[..., 1], points[..., 0]]), MAP_SIZE)
     outline, front = (
         ndimage.map_coordinates(m, where, order=1, mode="nearest") for m in (visible.outline, visible.front)
     )
-    return np.minimum(outline, front - points[..., 2])
+    return np.minimum(outline + _SLACK, front - points[..., 2])

@@ -13,7 +13,10 @@ def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     """Weighted terms to be summed. `batch` holds the fields of Sample, stacked."""
     maps = batch["maps"]
     mask, hit, front, thickness, layered, far_front, far_thickness = maps[:, : T.FRONT_NORMAL.start].split(1, 1)
-    weight = hit / (_total(hit) + 50) / len(hit)
+    # Legs and wings cover few pixels for how much they matter.
+    around = F.avg_pool2d(F.avg_pool2d(hit, (1, 9), 1, (0, 4)), (9, 1), 1, (4, 0))
+    emphasis = hit * (1 + 9 * (0.6 - around).relu())
+    weight = emphasis / (_total(emphasis) + 50) / len(hit)
     one, two = weight * (1 - layered), weight * layered
 
     # One drawing cannot tell the distance from the viewer, unless a side drawing fixes it.
@@ -31,7 +34,7 @@ def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         "slope": sum(k * _slope(error, hit, weight, step) for k, step in [(6, 1), (3, 4)])
         + 1.5 * _slope(back_error, hit, weight, 2),
         "thickness": (thickness_error.abs() * (2 * one + 3 * two)).sum(),
-        "layers": 0.6 * (layered_error * weight).sum()
+        "layers": 0.7 * (layered_error * weight * (1 + 0.6 * layered)).sum()
         + 3 * (((out.far_front - far_front - offset).abs() + (out.far_thickness - far_thickness).abs()) * two).sum(),
         "normal": ((0.8 * toward + 0.3 * away) * weight).sum(),
         "category": 0.08
