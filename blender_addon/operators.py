@@ -1,12 +1,13 @@
 """The Sketch→Mesh button."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import bpy
 
 from .capture import Capture, capture
 from .job import Job
-from .link import errors
+from .link import data, errors
 from .objects import add_result
 from .settings import preferences
 
@@ -84,8 +85,9 @@ class Generate(bpy.types.Operator):
         chosen = preferences(context)
         try:
             self._source = capture(context)
-            program = bpy.path.abspath(chosen.program)
-            state.job = Job(self._source.drawing, context.scene.sketchlift.options(), chosen.address, program)
+            request = data.Request("reconstruct", self._source.drawing, options=context.scene.sketchlift.options())
+            key = Path(bpy.path.abspath(chosen.key)) if chosen.key else None
+            state.job = Job(request, chosen.address, key, bpy.path.abspath(chosen.program), bpy.app.online_access)
         except errors.SketchliftError as error:
             return self._fail(context, error)
         _show(context, state.job.stage)

@@ -26,9 +26,16 @@ class Preferences(bpy.types.AddonPreferences):
         subtype="FILE_PATH",
     )
 
+    key: StringProperty(
+        name="Key File",
+        description="This computer's key from 'sketchlift keys', for a server on another machine",
+        subtype="FILE_PATH",
+    )
+
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.prop(self, "program")
         self.layout.prop(self, "address")
+        self.layout.prop(self, "key")
 
 
 class SceneSettings(bpy.types.PropertyGroup):

@@ -7,12 +7,10 @@ import numpy as np
 from PIL import Image
 
 import sketchlift
-from sketchlift.parts.network import PartNet
-from sketchlift.parts.segmentation import coloured, units_of
+from sketchlift.parts.picture import coloured
 from sketchlift.sketch.normalise import normalise
 from sketchlift.sketch.picture import inked
 from sketchlift.surface.preview import picture
-from sketchlift.weights import ready
 from sketchlift_training.drawing.people import read_drawings
 from sketchlift_training.drawing.sample import STYLES, synthesise
 from sketchlift_training.drawing.subject import prepare
@@ -49,8 +47,7 @@ def variants(folder: Path) -> Image.Image:
     drawings, tiles = read_drawings(folder, "dev"), []
     for subject in ("teddy_bear", "dog", "duck", "chair", "airplane", "coffee_cup"):
         strokes = sketchlift.Strokes.from_lists([d for d in drawings if d.subject == subject][-1].strokes)
-        sketch = normalise(strokes)
-        parts = coloured(sketch, *units_of(ready(PartNet, None), sketch, "auto"))
+        parts = coloured(sketchlift.segment(strokes))
         tiles.append(parts.crop((0, 0, parts.height, parts.height)).resize((TILE, TILE), Image.Resampling.LANCZOS))
         tiles += [inked(variant, TILE) for variant in sketchlift.vary(strokes, count=5, seed=1)]
     return tiled(tiles, 6)

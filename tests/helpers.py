@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
+import zmq
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
@@ -82,3 +83,10 @@ def dead_address():
     with socket.socket() as holder:
         holder.bind(("127.0.0.1", 0))
         yield f"tcp://127.0.0.1:{holder.getsockname()[1]}"
+
+
+@contextlib.contextmanager
+def opened(kind):
+    with zmq.Context.instance().socket(kind) as end:
+        end.linger, end.rcvtimeo = 0, 60_000
+        yield end

@@ -1,6 +1,7 @@
 """Files in and files out."""
 
 import json
+import os
 import shutil
 
 import numpy as np
@@ -128,3 +129,15 @@ def test_a_bad_output_is_explained(tmp_path, capsys, output, more, cause):
     (tmp_path / "file").touch()
     assert reconstruct(EXAMPLES / "duck.png", tmp_path / output, *more) == 1
     assert cause in capsys.readouterr().err
+
+
+def test_a_rerun_can_skip_what_is_finished_and_redoes_what_has_changed(tmp_path):
+    for name in ("same", "changed", "lost"):
+        shutil.copy(EXAMPLES / "mug.json", tmp_path / f"{name}.json")
+    reconstruct(tmp_path, tmp_path / "out")
+    for name in ("same", "changed"):
+        (tmp_path / f"out/{name}.ply").write_text("from before")
+    (tmp_path / "out/lost.ply").unlink()
+    os.utime(tmp_path / "out/changed.ply", (0, 0))
+    assert reconstruct(tmp_path, tmp_path / "out", "--skip-finished") == 0
+    assert [path.read_bytes()[:3] for path in sorted((tmp_path / "out").iterdir())] == [b"ply", b"ply", b"fro"]

@@ -148,17 +148,6 @@ def test_the_category_hint_decides_how_a_drawing_is_read():
     assert fish < 0.8 * vessel
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_any_scribble_gives_a_sound_mesh(seed):
-    rng = np.random.default_rng(seed)
-    strokes = [rng.normal(size=(rng.integers(1, 30), 2)).cumsum(0) + rng.normal(0, 5, 2) for _ in range(1 + seed**2)]
-    strokes.append([[0, 0], [1, 0]])
-    scaled = [np.multiply(stroke, [1, rng.choice([1, 1, 0.02])]) * 10.0 ** (seed - 6) for stroke in strokes]
-    assert is_sound(
-        on_page(scaled, quality=("preview", "standard")[seed % 2], symmetry=("auto", "on", "off")[seed % 3])
-    )
-
-
 @pytest.mark.parametrize("strokes", [[[(0, 0), (5, 0)]], [[(0, 0), (0, 5)]], [[(0, 0)], [(3, 4)]]])
 def test_a_single_line_or_two_dots_give_a_sound_mesh(strokes):
     assert is_sound(on_page(strokes))

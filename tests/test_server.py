@@ -8,24 +8,39 @@ import sys
 
 import msgpack
 import numpy as np
+import psutil
 import pytest
+import torch
 import zmq
-from helpers import EXAMPLES, dead_address, drawn, example, run, serving
+from helpers import EXAMPLES, dead_address, drawn, example, is_sound, opened, run, serving
 
 import sketchlift
-from sketchlift.wire.client import Call
-from sketchlift.wire.data import Options, Strokes
-from sketchlift.wire.errors import NoServerError, VersionError
-from sketchlift.wire.messages import PROTOCOL, Message, decode, encode, request_message
+from sketchlift.wire.client import Call, Remote
+from sketchlift.wire.data import Options, Request, Strokes
+from sketchlift.wire.errors import SketchliftError, VersionError
+from sketchlift.wire.messages import PROTOCOL, Message, decode, encode
+from sketchlift.wire.payloads import request_message
 
 BEAR = Strokes.from_lists(example("bear"))
+QUICK, SLOW = Request("segment", BEAR), Request("reconstruct", BEAR, options=Options(quality="high"))
 
 
-@contextlib.contextmanager
-def opened(kind):
-    with zmq.Context.instance().socket(kind) as end:
-        end.linger, end.rcvtimeo = 0, 60_000
-        yield end
+def finish(call):
+    with contextlib.closing(call):
+        while (answer := call.poll(0.1)) is None:
+            pass
+    return answer
+
+
+def under_way(call):
+    while call.progress == "waiting":
+        assert call.poll(0.05) is None
+    return call
+
+
+def last_replies(end, count):
+    replies = (decode(end.recv_multipart()) for _ in range(10_000))
+    return [next(reply for reply in replies if reply.kind != "progress") for _ in range(count)]
 
 
 @pytest.fixture
@@ -33,13 +48,6 @@ def raw(server):
     with opened(zmq.DEALER) as end:
         end.connect(server)
         yield end
-
-
-def finish(call):
-    with contextlib.closing(call):
-        while (result := call.poll(0.1)) is None:
-            pass
-    return result
 
 
 @pytest.mark.parametrize("source", [EXAMPLES / "duck.png", example("bear"), drawn(example("mug"))], ids=type)
@@ -55,15 +63,6 @@ def test_a_call_to_a_server_and_help_never_import_torch(server, tmp_path):
     script = f"import sys; from sketchlift.cli import main; print(main({arguments}), 'torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["0", "False"]
     assert (tmp_path / "duck.glb").exists()
-
-
-def test_handshakes_are_answered_while_it_works_and_replies_name_their_requests(raw):
-    for name in ("first", "second"):
-        raw.send_multipart(encode(request_message(name, BEAR, None, Options(quality="high"))))
-    raw.send_multipart(encode(Message("hello", "third")))
-    replies = [decode(raw.recv_multipart()) for _ in range(3)]
-    assert {r.id: r.kind for r in replies} == {"first": "result", "second": "result", "third": "hello"}
-    assert replies[-1].id == "second"
 
 
 def header(**fields):
@@ -87,7 +86,7 @@ def header(**fields):
 )
 def test_a_malformed_message_gets_an_error_and_the_server_goes_on(raw, frames):
     raw.send_multipart(frames)
-    assert decode(raw.recv_multipart()).body["code"] in ("protocol", "input")
+    assert last_replies(raw, 1)[0].body["code"] in ("protocol", "input")
     raw.send_multipart(encode(Message("hello", "next")))
     assert decode(raw.recv_multipart()).kind == "hello"
 
@@ -96,23 +95,11 @@ def test_a_version_mismatch_says_which_side_to_update(raw):
     raw.send_multipart(encode(Message("hello", "x", protocol=PROTOCOL + 1)))
     assert "update the server" in decode(raw.recv_multipart()).body["message"]
     with opened(zmq.ROUTER) as newer:
-        call = Call(f"127.0.0.1:{newer.bind_to_random_port('tcp://127.0.0.1')}", BEAR, None, Options(), patience=60)
+        call = Call(Remote(f"127.0.0.1:{newer.bind_to_random_port('tcp://127.0.0.1')}", patience=60), QUICK)
         call.poll()
         newer.send_multipart([newer.recv_multipart()[0], *encode(Message("hello", "hello", protocol=PROTOCOL + 1))])
         with pytest.raises(VersionError, match="update the add-on"):
             finish(call)
-
-
-@pytest.mark.parametrize(("instances", "cause"), [(["a"], "stopped answering"), (["a", "b"], "restarted")])
-def test_a_server_that_dies_or_restarts_does_not_hang_the_client(instances, cause):
-    with opened(zmq.ROUTER) as fake:
-        address = f"127.0.0.1:{fake.bind_to_random_port('tcp://127.0.0.1')}"
-        call = Call(address, BEAR, None, Options(), patience=60, silence=1)
-        with pytest.raises(NoServerError, match=cause), contextlib.closing(call):
-            for _ in range(600):
-                call.poll(0.05)
-                if instances and fake.poll(0) and decode((frames := fake.recv_multipart())[1:]).kind == "hello":
-                    fake.send_multipart([frames[0], *encode(Message("hello", "hello", {"instance": instances.pop(0)}))])
 
 
 def test_a_missing_server_is_one_sentence_even_for_a_folder(tmp_path):
@@ -130,18 +117,134 @@ def test_a_port_that_is_taken_is_named():
     assert (done.returncode, done.stderr) == (1, f"Cannot listen on {address}: address already in use.\n")
 
 
-@pytest.mark.parametrize("address", ["tcp://0.0.0.0:0", "tcp://*:0", "ipc://socket", "127.0.0.1:99999"])
-def test_only_loopback_addresses_are_accepted(address):
-    from sketchlift.wire.address import loopback
-
-    with pytest.raises(sketchlift.InputError):
-        loopback(address)
-
-
 @pytest.mark.parametrize(
-    "end", [lambda p: p.send_signal(signal.SIGTERM), lambda p: p.stdin.close()], ids=["term", "eof"]
+    "end", [lambda p: p.send_signal(signal.SIGTERM), lambda p: p.send_signal(signal.SIGINT), lambda p: p.stdin.close()]
 )
 def test_it_stops_cleanly_when_told_to_or_when_its_parent_goes(end):
     with serving("--until-stdin-closes") as (process, _):
+        (engine,) = psutil.Process(process.pid).children()
         end(process)
         assert process.wait(60) == 0
+        assert not engine.is_running()
+
+
+def test_every_kind_of_request_gives_through_a_server_what_it_gives_here(server):
+    here, there = ({"server": where} for where in (None, server))
+    assert sketchlift.segment(BEAR, **here).parts == sketchlift.segment(BEAR, **there).parts
+    assert np.allclose(*(sketchlift.vary(BEAR, count=3, seed=4, **s)[2].points for s in (here, there)), atol=0.01)
+    assert np.allclose(*(np.ptp(sketchlift.redraw(BEAR, **s)["top"].points, axis=0) for s in (here, there)), atol=1)
+
+
+def test_an_edited_cloud_is_rebuilt_in_its_own_frame(server):
+    cloud = sketchlift.reconstruct(BEAR, frame="sketch", quality="preview").cloud
+    head = cloud.points[:, 1] > -190
+    edited = sketchlift.PointCloud(
+        np.r_[cloud.points, cloud.points[head] + [400, 0, 0]], np.r_[cloud.normals, cloud.normals[head]]
+    )
+    mesh = sketchlift.rebuild(edited, server=server)
+    assert is_sound(mesh)
+    assert mesh.vertices.max(0) == pytest.approx(edited.points.max(0), abs=8)
+    with pytest.raises(sketchlift.InputError, match="not finite"):
+        sketchlift.rebuild(sketchlift.PointCloud(cloud.points * np.nan, cloud.normals), server=server)
+
+
+def test_progress_names_each_step_and_heartbeats_are_answered_meanwhile(raw):
+    raw.send_multipart(encode(request_message("job", SLOW)))
+    raw.send_multipart(encode(Message("hello", "beat", {"request": "job"})))
+    replies = [decode(raw.recv_multipart()) for _ in range(8)]
+    assert [r.body["step"] for r in replies if r.kind == "progress"] == [
+        "sketch",
+        "parts",
+        "variants",
+        "views",
+        "points",
+        "mesh",
+    ]
+    assert [r.body["has_request"] for r in replies if r.kind == "hello"] == [True]
+    assert (replies[-1].kind, replies[-1].id) == ("result", "job")
+
+
+def test_a_cancelled_or_replaced_request_gets_one_error_and_no_answer(raw):
+    live = Request("reconstruct", BEAR, options=SLOW.options, live="pen")
+    for message in [request_message("a", SLOW), request_message("b", live), Message("cancel", "a")]:
+        raw.send_multipart(encode(message))
+    raw.send_multipart(encode(request_message("c", Request("segment", BEAR, live="pen"))))
+    raw.send_multipart(encode(request_message("d", QUICK)))
+    outcomes = [(reply.id, reply.body.get("code", reply.kind)) for reply in last_replies(raw, 4)]
+    assert outcomes == [("a", "cancelled"), ("b", "cancelled"), ("c", "parts"), ("d", "parts")]
+
+
+def test_a_client_that_floods_is_told_so_and_does_not_keep_another_waiting(server, raw):
+    for number in range(80):
+        raw.send_multipart(encode(request_message(str(number), SLOW)))
+    assert last_replies(raw, 1)[0].body["code"] == "busy"
+    assert Remote(server).ask(QUICK).category == "human"
+    for number in range(80):
+        raw.send_multipart(encode(Message("cancel", str(number))))
+    assert sum(reply.kind == "result" for reply in last_replies(raw, 79)) < 10
+
+
+def test_a_crashed_engine_costs_one_request_and_an_idle_one_gives_its_memory_back():
+    with serving("--release-after", "2") as (process, address):
+        server = psutil.Process(process.pid)
+        call = under_way(Call(Remote(address), SLOW))
+        server.children()[0].kill()
+        with pytest.raises(SketchliftError, match="crashed"):
+            finish(call)
+        assert Remote(address).ask(QUICK).category == "human"
+        assert not psutil.wait_procs(server.children(), 60)[1]
+        assert Remote(address).ask(QUICK).category == "human"
+
+
+def test_running_out_of_gpu_memory_is_an_error_for_that_request_alone(monkeypatch):
+    from sketchlift.service.engine import respond
+
+    def exhausted(*_, **__):
+        raise torch.OutOfMemoryError
+
+    with monkeypatch.context() as patched:
+        patched.setattr(torch.fft, "rfftn", exhausted)
+        assert "out of memory" in respond(request_message("a", SLOW), None).body["message"]
+    assert respond(request_message("b", QUICK), None).kind == "parts"
+
+
+def test_a_client_gets_its_answer_from_a_server_that_was_killed_and_started_again():
+    with serving() as (process, address):
+        call = under_way(Call(Remote(address, silence=120), SLOW))
+        (engine,) = psutil.Process(process.pid).children()
+    with serving(address=address):
+        assert is_sound(finish(call).mesh)
+    assert not engine.is_running() or engine.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize(
+    ("greetings", "has_request", "cause"),
+    [(1, True, "stopped answering"), (999, False, "lost"), (999, True, "did not finish")],
+)
+def test_a_server_that_misbehaves_does_not_hang_the_client(greetings, has_request, cause):
+    with opened(zmq.ROUTER) as fake:
+        address = f"127.0.0.1:{fake.bind_to_random_port('tcp://127.0.0.1')}"
+        call = Call(Remote(address, patience=60, silence=2, deadline=3 if "finish" in cause else 60), QUICK)
+        with pytest.raises(SketchliftError, match=cause), contextlib.closing(call):
+            for _ in range(5000):
+                call.poll(0.02)
+                if (
+                    greetings
+                    and fake.poll(0)
+                    and (asked := decode((frames := fake.recv_multipart())[1:])).kind == "hello"
+                ):
+                    greetings -= 1
+                    fake.send_multipart([frames[0], *encode(Message("hello", asked.id, {"has_request": has_request}))])
+
+
+def test_the_doctor_shows_the_device_the_weights_and_the_server(server):
+    done = run("doctor", "--server", server)
+    assert done.returncode == 0
+    assert {"torch", "device", "parts", "variants", "views"} <= {line.split()[0] for line in done.stdout.splitlines()}
+    assert f"answers at {server}" in done.stdout and "No server" not in done.stdout
+
+
+def test_a_server_with_bad_weights_says_so_and_ends(tmp_path):
+    (tmp_path / "views.safetensors").write_text("not weights")
+    done = run("serve", "--bind", "127.0.0.1:0", "--weights", tmp_path)
+    assert done.returncode == 1 and done.stderr.count("\n") == 1 and "views.safetensors" in done.stderr

@@ -1,7 +1,13 @@
 """The same drawing becomes the same ink, however it was saved."""
 
+import base64
 import io
 import json
+import select
+import socket
+import struct
+import tracemalloc
+import zlib
 
 import numpy as np
 import pytest
@@ -10,6 +16,7 @@ from PIL import Image, ImageDraw
 
 from sketchlift.sketch.normalise import normalise
 from sketchlift.wire.data import Strokes
+from sketchlift.wire.errors import InputError
 
 MUG = example("mug")
 
@@ -32,6 +39,19 @@ def photographed():
     return saved(Image.fromarray((page + np.random.default_rng(0).normal(0, 3, page.shape)).astype(np.uint8)), "JPEG")
 
 
+def coloured_in():
+    image = drawn(MUG, 5)
+    ImageDraw.floodfill(image, (220, 300), (200, 40, 40))
+    ImageDraw.floodfill(image, (220, 120), (120, 200, 255))
+    return saved(image)
+
+
+def svg(size='viewBox="0 0 512 512"', more=""):
+    lines = "".join(f'<polyline points="{" ".join(map(str, stroke.ravel()))}"/>' for stroke in MUG)
+    names = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+    return f'<svg {names} {size}><g fill="none" stroke="#000" stroke-width="3">{lines}</g>{more}</svg>'.encode()
+
+
 WAYS = {
     "png": lambda: saved(drawn(MUG)),
     "jpeg": lambda: saved(drawn(MUG), "JPEG", quality=60),
@@ -47,6 +67,12 @@ WAYS = {
     "marker": lambda: saved(drawn(MUG, 13)),
     "hairline in a corner": lambda: saved(drawn(MUG, 1, size=(4000, 3000))),
     "exif": rotated_by_exif,
+    "coloured in": coloured_in,
+    "svg": svg,
+    "svg in millimetres, in UTF-16": lambda: (
+        svg('width="21mm" height="21mm" viewBox="0 0 512 512"').decode().encode("utf-16")
+    ),
+    "svg with a broken viewBox": lambda: svg('width="512" height="512" viewBox="[0, 0, 512, 512]"'),
     "photo": photographed,
     "strokes with extras": lambda: json.dumps(
         {"title": "mug", "strokes": [[[x / 50 - 9, y / 50, 0.7] for x, y in stroke] for stroke in MUG[::-1]]}
@@ -79,3 +105,50 @@ def test_a_side_drawing_is_brought_to_the_same_height_and_both_fit():
     front, side = (np.ptp(np.argwhere(ink), axis=0) for ink in (sketch.ink, sketch.side))
     assert front[0] == pytest.approx(side[0], abs=1)
     assert side[1] == pytest.approx(3 * side[0], abs=4)
+
+
+def test_an_svg_reads_no_other_file_and_calls_no_server_but_keeps_embedded_pixels(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ring = saved(drawn([oval(256, 256, 240)], paper=(0, 0, 0, 0), mode="RGBA"))
+    for name in ("ring.png", "#ring.png"):
+        (tmp_path / name).write_bytes(ring)
+
+    def ink_with(reference):
+        images = "".join(f'<image {key}="{reference}" width="512" height="512"/>' for key in ("href", "xlink:href"))
+        return normalise(svg(more=images)).ink
+
+    plain = normalise(svg()).ink
+    nested = base64.b64encode(svg(more=f'<image href="{tmp_path}/ring.png" width="512" height="512"/>')).decode()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        web = f"http://127.0.0.1:{listener.getsockname()[1]}/ring.png"
+        for reference in ("ring.png", "#ring.png", tmp_path / "ring.png", web, f"data:image/svg+xml;base64,{nested}"):
+            assert np.array_equal(ink_with(reference), plain)
+        assert not select.select([listener], [], [], 0)[0]
+    assert not np.array_equal(ink_with(f"data:image/png;base64,{base64.b64encode(ring).decode()}"), plain)
+    with pytest.raises(InputError, match="damaged"):
+        normalise(b'<!DOCTYPE svg [<!ENTITY x SYSTEM "ring.png">]>' + svg(more="&x;"))
+
+
+def huge_png():
+    content = bytearray(saved(drawn([])))
+    content[16:24] = struct.pack(">II", 12_000, 9_000)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    return bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (huge_png, "100 megapixels"),
+        (lambda: b'{"strokes": [[' + b"[1,2]," * 2_000_000 + b"[3,4]]]}", "2,000,000 points"),
+    ],
+)
+def test_a_drawing_past_the_limits_is_refused_before_it_is_unpacked(make, cause):
+    content = make()
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=cause):
+            normalise(content)
+        assert tracemalloc.get_traced_memory()[1] < 5 << 20
+    finally:
+        tracemalloc.stop()

@@ -7,8 +7,12 @@ the command of the same name, with underscores.
 
 from typing import Any
 
-from .commands.batch import PathLike, Source
+from .commands.batch import Source
+from .commands.drawings import plan_redraw, plan_segment, plan_vary
 from .commands.meshes import plan_reconstruct
+from .commands.paths import PathLike
+from .commands.places import place_for
+from .wire.data import Mesh, Options, PointCloud, Request
 
 
 def reconstruct(source: Source, output: PathLike | None = None, **settings: Any) -> Any:
@@ -18,20 +22,20 @@ def reconstruct(source: Source, output: PathLike | None = None, **settings: Any)
 
 def segment(source: Source, output: PathLike | None = None, **settings: Any) -> Any:
     """A Segmentation: the part of each point, the template and the knots."""
-    from .commands.drawings import plan_segment
-
     return plan_segment(source, output, **settings).finish()
 
 
 def vary(source: Source, output: PathLike | None = None, **settings: Any) -> Any:
     """A list of `count` Strokes: the drawing in other poses and proportions."""
-    from .commands.drawings import plan_vary
-
     return plan_vary(source, output, **settings).finish()
 
 
 def redraw(source: Source, output: PathLike | None = None, **settings: Any) -> Any:
     """Strokes for "side", "top" and "back": the drawing's subject as it looks from there."""
-    from .commands.drawings import plan_redraw
-
     return plan_redraw(source, output, **settings).finish()
+
+
+def rebuild(cloud: PointCloud, **settings: Any) -> Mesh:
+    """The closed mesh through a cloud that may have been edited, in the cloud's own frame."""
+    place = place_for(settings)
+    return place.ask(Request("rebuild", cloud, options=Options.from_dict(settings)))

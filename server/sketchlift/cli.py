@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .commands.batch import Batch
+from .commands.drawings import plan_redraw, plan_segment, plan_vary
 from .commands.meshes import FRAMES, plan_reconstruct
 from .commands.paths import DRAWING_FORMATS
 from .extension import PLATFORMS, build_extension
@@ -48,20 +49,14 @@ def _reconstruct(**settings: Any) -> int:
 
 
 def _segment(**settings: Any) -> int:
-    from .commands.drawings import plan_segment
-
     return _work_through(plan_segment(**settings))
 
 
 def _vary(**settings: Any) -> int:
-    from .commands.drawings import plan_vary
-
     return _work_through(plan_vary(**settings))
 
 
 def _redraw(**settings: Any) -> int:
-    from .commands.drawings import plan_redraw
-
     return _work_through(plan_redraw(**settings))
 
 
@@ -81,6 +76,18 @@ def _serve(**settings: Any) -> None:
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     serve(**settings)
+
+
+def _keys(folder: Path, name: str) -> None:
+    from .service.access import add_client
+
+    print(f"Move {add_client(folder, name)} to the client, and give {folder} to 'sketchlift serve --keys'.")
+
+
+def _doctor(**settings: Any) -> int:
+    from .commands.doctor import diagnose
+
+    return int(not diagnose(**settings, say=print))
 
 
 def _addon(output: Path, platform: str | None) -> None:
@@ -136,7 +143,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--side", type=Path, metavar="PATH", help="the same thing seen from the right: a file, or a folder")
     add("--points", action="store_true", help="also write NAME.points.ply")
     add("--preview", action="store_true", help="also write NAME.preview.png")
-    add("--server", metavar="ADDRESS", help="send the work to a running server")
+    add("--skip-finished", action="store_true", help="pass over drawings whose results are newer than they are")
     _add_options(add, *_OPTIONS)
 
     add = command(_segment, "label a drawing's parts, and find the knots between them")
@@ -159,7 +166,18 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command(_serve, "run the headless server")
     add("--bind", dest="address", default=DEFAULT_ADDRESS, help="default: %(default)s; port 0 takes a free one")
+    add("--keys", type=Path, metavar="DIR", help="accept only the clients there; needed for any but a loopback address")
+    add("--release-after", type=_positive(float), metavar="SECONDS", help="idle time until memory is given back")
     add("--until-stdin-closes", action="store_true", help="end with the program that started it")
+    _add_weights(add)
+
+    add = command(_keys, "make a key that lets a client use a server on another machine")
+    add("folder", type=Path, metavar="DIR", help="the server's key folder, which is made if need be")
+    add("name", metavar="NAME", help="the client")
+
+    add = command(_doctor, "show versions, the device, the weights, and whether a server answers")
+    add("--server", default=DEFAULT_ADDRESS, metavar="ADDRESS", help="default: %(default)s")
+    add("--key", type=Path, metavar="FILE", help="this client's key, for a server that has keys")
     _add_weights(add)
 
     add = command(_addon, "build the Blender extension")
@@ -206,6 +224,9 @@ def _parser() -> argparse.ArgumentParser:
 def _add_in_and_out(add: Callable[..., object], output: str) -> None:
     add("source", type=Path, metavar="IN", help="an image, a strokes file, or a folder")
     add("-o", "--output", type=Path, required=True, metavar="OUT", help=output)
+    add("--server", metavar="ADDRESS", help="send the work to a running server")
+    add("--key", type=Path, metavar="FILE", help="this client's key, for a server that has keys")
+    add("--ray", metavar="ADDRESS", help="spread the work over a running Ray cluster")
 
 
 def _add_options(add: Callable[..., object], *names: str) -> None:

@@ -8,6 +8,8 @@ from PIL import Image
 
 from .wire.errors import InputError
 
+MOST_FILE_BYTES = 1024 << 20
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{uuid.uuid4().hex}.part")
@@ -24,6 +26,8 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 def read_bytes(path: Path) -> bytes:
     try:
+        if path.stat().st_size > MOST_FILE_BYTES:
+            raise InputError(f"{path} is larger than {MOST_FILE_BYTES >> 20} MiB.")
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error

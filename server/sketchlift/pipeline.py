@@ -1,13 +1,15 @@
-"""The method, in order: a drawing in, a point cloud and a closed mesh out."""
+"""The method, in order: a sketch in, a point cloud and a closed mesh out."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from .frames import SURROUND
 from .parts.labelling import label
+from .parts.names import part_names
 from .parts.network import PartNet
 from .parts.template import Template, template_of
-from .parts.transfer import part_names, units_at
-from .sketch.normalise import Sketch, normalise
+from .parts.transfer import units_at
+from .sketch.normalise import Sketch
 from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
 from .surface.joining import joined
@@ -22,46 +24,53 @@ from .views.reading import read
 from .views.surround import view_of
 from .views.upright import to_upright
 from .weights import ready
-from .wire.data import Drawing, Options, Result
+from .wire.data import Mesh, Options, PointCloud, Result
 
-# Voxels across the canvas, and how many variants are fused.
-_QUALITIES = {"preview": (72, 0), "standard": (128, 2), "high": (192, 6)}
-_SOLVERS = {"grid": solve_on_grid, "screened": solve_screened}
+Progress = Callable[[str], None]
+
+_VOXELS_ACROSS = {"preview": 72, "standard": 128, "high": 192}
+_VARIANTS_FUSED = {"preview": 0, "standard": 2, "high": 6}
 
 
-def lift(drawing: Drawing, side: Drawing | None, options: Options, weights: Path | None = None) -> Result:
+def lift(sketch: Sketch, options: Options, weights: Path | None, progress: Progress = lambda step: None) -> Result:
     """The result is in the sketch frame."""
-    sketch = normalise(drawing, side)
-    template, first = three_stages(sketch, options, weights)
+    template, first = three_stages(sketch, options, weights, progress)
 
-    # The solid's maps from all around, fused into oriented points, and the surface through them.
+    progress("points")  # The solid's maps from all around, fused into oriented points.
     surface, voxel = first.solid.surface(), first.solid.voxel
     cloud = fuse([view_of(surface, camera, voxel) for camera in SURROUND], voxel)
-    mesh = mesh_from(joined(_SOLVERS[options.solver](cloud, voxel), neck=0))
 
-    names, part_of = part_names(template)
+    progress("mesh")
+    mesh = surface_through(cloud, voxel, options, join=True)
+    names, part_of = part_names(template.names)
     parts = (part_of[units] for units in units_at([mesh.vertices, cloud.points], template, first))
     upright = to_upright(mesh, first.camera, first.category, sketch.to_sketch_frame[0, 0])
     return Result(mesh, cloud, first.category, upright, names, *parts).moved(sketch.to_sketch_frame)
 
 
-def three_stages(sketch: Sketch, options: Options, weights: Path | None) -> tuple[Template, FirstPass]:
-    grid, usual = _QUALITIES[options.quality]
-
-    # 1. Parts, and the template of units and knots.
+def three_stages(
+    sketch: Sketch, options: Options, weights: Path | None, progress: Progress = lambda step: None
+) -> tuple[Template, FirstPass]:
+    progress("parts")  # 1. Parts, and the template of units and knots.
     labelling = label(ready(PartNet, weights), sketch, options.category)
     template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
 
-    # 2. Mild variants. They would no longer line up with a side drawing.
-    count = 0 if sketch.side is not None else usual if options.variants is None else options.variants
-    variants = sample(ready(SketchVAE, weights), rig_of(sketch.lines, template), count, MILD, seed=0) if count else []
+    progress("variants")  # 2. Mild variants. They would not line up with a side drawing.
+    count = _VARIANTS_FUSED[options.quality] if options.variants is None else options.variants
+    variants = []
+    if count and sketch.side is None:
+        variants = sample(ready(SketchVAE, weights), rig_of(sketch.lines, template), count, MILD, seed=0)
 
-    # 3. Maps in line with the drawing, and the solid that they describe.
+    progress("views")  # 3. Maps in line with the drawing, and the solid that they describe.
     reading = read(ready(ViewNet, weights), sketch, variants, labelling.category or options.category, options.view)
-    return template, first_pass(reading, sketch, options, 2 / grid)
+    return template, first_pass(reading, sketch, options, voxel_for(options))
 
 
-def load_all(weights: Path | None) -> None:
-    """Load the networks now, so that bad weights are reported before any work starts."""
-    for kind in (PartNet, SketchVAE, ViewNet):
-        ready(kind, weights)
+def surface_through(cloud: PointCloud, voxel: float, options: Options, join: bool = False) -> Mesh:
+    """Poisson reconstruction. `join` mends any thin neck that it breaks."""
+    field = (solve_screened if options.solver == "screened" else solve_on_grid)(cloud, voxel)
+    return mesh_from(joined(field, neck=0) if join else field)
+
+
+def voxel_for(options: Options) -> float:
+    return 2 / _VOXELS_ACROSS[options.quality]

@@ -34,7 +34,7 @@ def preferences(installed, server):
     import bpy
 
     chosen = bpy.context.preferences.addons[MODULE].preferences
-    chosen.address, chosen.program = server, str(PROGRAM)
+    chosen.address, chosen.program, chosen.key = server, str(PROGRAM), ""
     return chosen
 
 

@@ -232,3 +232,12 @@ def test_parts_arrive_as_named_vertex_groups(addon):
         assert set(thing.vertex_groups.keys()) == {"head", "torso", "arm", "leg"}
         leftmost = thing.data.vertices[int(vertices_of(name)[:, 0].argmin())]
         assert [thing.vertex_groups[member.group].name for member in leftmost.groups] == ["arm"]
+
+
+def test_a_key_in_the_preferences_opens_a_keyed_server(addon, preferences, keyed_server):
+    pencil([oval(0, 0, 100)])
+    preferences.address, preferences.key = keyed_server[0], str(keyed_server[1] / "laptop.key")
+    bpy.ops.sketchlift.generate()
+    assert "Sketch Mesh" in bpy.data.objects and not addon.server.running()
+    preferences.key = str(keyed_server[1] / "server.key")
+    assert_refused(addon, "not a client's key")

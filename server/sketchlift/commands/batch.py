@@ -1,7 +1,9 @@
 """Running one piece of work on a drawing, or on each drawing in a folder."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,9 +15,8 @@ from ..files import read_bytes, write_atomically
 from ..sketch.decode import check_pixels, eight_bit
 from ..wire.data import Drawing, Strokes
 from ..wire.errors import InputError, NoServerError, SketchliftError, VersionError
-from .paths import drawings_in, result_names
+from .paths import PathLike, drawings_in, result_names
 
-PathLike = str | os.PathLike[str]
 Source = PathLike | Drawing | Image.Image | Sequence[Any] | dict[str, Any]
 
 
@@ -46,23 +47,39 @@ def tasks_for(source: Source) -> list[Task]:
 
 @dataclass(frozen=True)
 class Batch:
-    """`work` gives a task's value and the files to write. No input, of the tasks or `also_read`, is overwritten."""
+    """`work` gives a task's value and the files to write, for `lanes` tasks at a time.
+
+    No input, of the tasks or `also_read`, is overwritten. Tasks that are `finished` are passed over.
+    """
 
     tasks: list[Task]
     work: Callable[[Task, Drawing], tuple[Any, dict[Path, bytes]]]
+    lanes: int
     also_read: Sequence[Path] = ()
+    finished: Callable[[Task], bool] = lambda task: False
 
     def outcomes(self) -> Iterator[tuple[Any, Any]]:
         """Each source with its value or its error. Only trouble with the server, which all would share, is raised."""
         sources = [*(task.source for task in self.tasks), *self.also_read]
         inputs = {_identity(source) for source in sources if isinstance(source, Path)} - {None}
-        for task in self.tasks:
+
+        def attempt(task: Task) -> tuple[Any, Any]:
             try:
-                yield task.source, self._run(task, inputs)
+                return task.source, None if self.finished(task) else self._run(task, inputs)
             except (NoServerError, VersionError):
                 raise
             except SketchliftError as error:
-                yield task.source, error
+                return task.source, error
+
+        if self.lanes == 1:
+            yield from map(attempt, self.tasks)
+            return
+        with ThreadPoolExecutor(self.lanes) as lanes:
+            running = deque(lanes.submit(attempt, task) for task in self.tasks[: self.lanes])
+            for task in self.tasks[self.lanes :]:
+                yield running.popleft().result()
+                running.append(lanes.submit(attempt, task))
+            yield from (each.result() for each in running)
 
     def finish(self) -> Any:
         """The one drawing's value, or for a folder a dict of them by path."""
@@ -81,8 +98,10 @@ class Batch:
         drawing = as_drawing(task.source)
         try:
             value, files = self.work(task, drawing)
-        except InputError as error:
-            raise InputError(f"{task.source}: {error}") if isinstance(task.source, Path) else error from None
+        except (NoServerError, VersionError):
+            raise
+        except SketchliftError as error:
+            raise type(error)(f"{task.source}: {error}") if isinstance(task.source, Path) else error from None
         for path in files:
             if _identity(path) in inputs:
                 raise InputError(f"{path} is an input, so choose another place for the output.")

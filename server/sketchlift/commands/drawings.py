@@ -1,112 +1,74 @@
 """`segment`, `vary` and `redraw`: drawings to other drawings."""
 
 import json
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..files import png
 from ..frames import VIEWPOINTS
-from ..parts.network import PartNet
-from ..parts.segmentation import Segmentation, coloured, segmentation, units_of
-from ..pipeline import load_all, three_stages
-from ..sketch.normalise import Sketch, normalise
+from ..parts.picture import coloured
 from ..sketch.picture import inked
-from ..variants.network import SketchVAE
-from ..variants.rig import rig_of
-from ..variants.sampling import BOLD, sample
-from ..views.contours import drawing_of
-from ..views.surround import view_of
-from ..weights import ready
-from ..wire.data import Drawing, Options, Strokes, check_choice, check_number
-from ..wire.vocabulary import CHOICES
-from .batch import Batch, PathLike, Source, Task, as_path, tasks_for
-from .paths import DRAWING_FORMATS, Destination
+from ..wire.data import Drawing, Drawings, Options, Request, Segmentation, Strokes, check_choice
+from .batch import Batch, Source, Task, tasks_for
+from .paths import DRAWING_FORMATS, Destination, PathLike
+from .places import place_for
+
+_JSON_KEYS = ("category", "parts", "units", "template", "knots", "strokes")
 
 
-def plan_segment(
-    source: Source,
-    output: PathLike | None,
-    *,
-    format: str | None = None,
-    category: str = "auto",
-    weights: PathLike | None = None,
-) -> Batch:
-    check_choice("category", category, CHOICES["category"])
-    tasks, network = tasks_for(source), ready(PartNet, as_path(weights))
+def plan_segment(source: Source, output: PathLike | None, *, format: str | None = None, **settings: Any) -> Batch:
+    tasks = tasks_for(source)
     destination = None if output is None else Destination.of(Path(output), format, DRAWING_FORMATS, tasks[0].in_folder)
+    place, options = place_for(settings), Options.from_dict(settings)
 
     def work(task: Task, drawing: Drawing) -> tuple[Segmentation, dict[Path, bytes]]:
-        sketch = normalise(drawing)
-        template, units = units_of(network, sketch, category)
-        found = segmentation(sketch, template, units)
+        found = place.ask(Request("segment", drawing, options=options))
         if destination is None:
             return found, {}
-        as_json = destination.format == "json"
-        content = json.dumps(vars(found)).encode() if as_json else png(coloured(sketch, template, units))
-        return found, {destination.path(task.name): content}
+        if destination.format == "png":
+            return found, {destination.path(task.name): png(coloured(found))}
+        return found, {
+            destination.path(task.name): json.dumps({key: getattr(found, key) for key in _JSON_KEYS}).encode()
+        }
 
-    return Batch(tasks, work)
+    return Batch(tasks, work, place.lanes)
 
 
-def plan_vary(
-    source: Source,
-    output: PathLike | None,
-    *,
-    count: int = 4,
-    strength: float = 1,
-    seed: int = 0,
-    format: str | None = None,
-    category: str = "auto",
-    weights: PathLike | None = None,
-) -> Batch:
-    check_number("number of variants", count, int, 1, 1000)
-    check_number("strength", strength, float, 0, 3)
-    check_number("seed", seed, int, 0, 2**63)
-    check_choice("category", category, CHOICES["category"])
+def plan_vary(source: Source, output: PathLike | None, *, format: str | None = None, **settings: Any) -> Batch:
     check_choice("format", format or DRAWING_FORMATS[0], DRAWING_FORMATS)
-    parts, vae = ready(PartNet, as_path(weights)), ready(SketchVAE, as_path(weights))
+    numbers = {name: settings.pop(name) for name in ("count", "strength", "seed") if name in settings}
+    tasks, place = tasks_for(source), place_for(settings)
+    pattern = Request("vary", b"", options=Options.from_dict(settings), **numbers)
 
     def work(task: Task, drawing: Drawing) -> tuple[list[Strokes], dict[Path, bytes]]:
-        sketch = normalise(drawing)
-        rig = rig_of(sketch.lines, units_of(parts, sketch, category)[0])
-        drawings = [sketch.as_strokes(v.redrawn(sketch.lines)) for v in sample(vae, rig, count, BOLD * strength, seed)]
-        named = {f"{task.name}-{k:0{len(str(count))}}": strokes for k, strokes in enumerate(drawings, 1)}
-        return drawings, _files(named, output, format, sketch)
+        variants = place.ask(replace(pattern, source=drawing))
+        names = (f"{task.name}-{k + 1:0{len(str(pattern.count))}}" for k in range(pattern.count))
+        return list(variants.each), _files(names, variants, output, format)
 
-    return Batch(tasks_for(source), work)
+    return Batch(tasks, work, place.lanes)
 
 
-def plan_redraw(
-    source: Source,
-    output: PathLike | None,
-    *,
-    format: str | None = None,
-    weights: PathLike | None = None,
-    **options: Any,
-) -> Batch:
+def plan_redraw(source: Source, output: PathLike | None, *, format: str | None = None, **settings: Any) -> Batch:
     check_choice("format", format or DRAWING_FORMATS[0], DRAWING_FORMATS)
-    chosen = Options.from_dict(options)
-    load_all(as_path(weights))
+    tasks, place = tasks_for(source), place_for(settings)
+    options = Options.from_dict(settings)
 
     def work(task: Task, drawing: Drawing) -> tuple[dict[str, Strokes], dict[Path, bytes]]:
-        sketch = normalise(drawing)
-        solid = three_stages(sketch, chosen, as_path(weights))[1].solid
-        surface = solid.surface()
-        drawings = {
-            name: sketch.as_strokes(drawing_of(view_of(surface, camera, solid.voxel, facing=0.1)))
-            for name, camera in VIEWPOINTS.items()
-        }
-        return drawings, _files({f"{task.name}-{name}": d for name, d in drawings.items()}, output, format, sketch)
+        views = place.ask(Request("redraw", drawing, options=options))
+        return dict(zip(VIEWPOINTS, views.each)), _files(
+            (f"{task.name}-{n}" for n in VIEWPOINTS), views, output, format
+        )
 
-    return Batch(tasks_for(source), work)
+    return Batch(tasks, work, place.lanes)
 
 
-def _files(named: dict[str, Strokes], folder: PathLike | None, format: str | None, like: Sketch) -> dict[Path, bytes]:
+def _files(names: Iterable[str], drawings: Drawings, folder: PathLike | None, format: str | None) -> dict[Path, bytes]:
     """With no format given, strokes give strokes files and an image gives images."""
     if folder is None:
         return {}
-    if format == "json" or (format is None and like.stroked):
-        return {
-            Path(folder, f"{name}.json"): json.dumps({"strokes": s.to_lists()}).encode() for name, s in named.items()
-        }
-    return {Path(folder, f"{name}.png"): png(inked(strokes)) for name, strokes in named.items()}
+    named = zip(names, drawings.each)
+    if format == "json" or (format is None and drawings.from_strokes):
+        return {Path(folder, f"{name}.json"): json.dumps({"strokes": s.to_lists()}).encode() for name, s in named}
+    return {Path(folder, f"{name}.png"): png(inked(strokes)) for name, strokes in named}

@@ -1,7 +1,5 @@
-"""`reconstruct`: drawings to meshes, in this process or through a server."""
+"""`reconstruct`: drawings to meshes."""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +7,11 @@ from ..files import png
 from ..frames import Z_UP
 from ..surface.export import FORMATS, Z_UP_FORMATS, cloud_file, mesh_file
 from ..surface.preview import picture
-from ..wire.data import Drawing, Options, Result, check_choice
+from ..wire.data import Drawing, Options, Request, Result, check_choice
 from ..wire.errors import InputError
-from .batch import Batch, PathLike, Source, Task, as_drawing, as_path, tasks_for
-from .paths import POINTS_SUFFIX, PREVIEW_SUFFIX, Destination, drawings_in, partner_of
+from .batch import Batch, Source, Task, as_drawing, as_path, tasks_for
+from .paths import POINTS_SUFFIX, PREVIEW_SUFFIX, Destination, PathLike, drawings_in, partner_of
+from .places import place_for
 
 FRAMES = ("upright", "sketch")
 
@@ -26,9 +25,8 @@ def plan_reconstruct(
     side: Source | None = None,
     points: bool = False,
     preview: bool = False,
-    server: str | None = None,
-    weights: PathLike | None = None,
-    **options: Any,
+    skip_finished: bool = False,
+    **settings: Any,
 ) -> Batch:
     check_choice("frame", frame, FRAMES)
     if output is None and (format or points or preview):
@@ -38,11 +36,29 @@ def plan_reconstruct(
     side_folder = drawings_in(side) if isinstance(side, Path) and side.is_dir() else []
     if tasks[0].in_folder and side is not None and not side_folder:
         raise InputError("A folder of drawings needs a folder of side drawings with the same names.")
-    lift = _lifter(server, as_path(weights), Options.from_dict(options))
+    place, options = place_for(settings), Options.from_dict(settings)
+
+    def side_of(task: Task) -> Any:
+        return partner_of(Path(str(task.source)), side_folder) if side_folder else side
+
+    def targets(task: Task) -> list[Path]:
+        """The mesh, then the cloud and the picture if they are wanted."""
+        assert destination
+        mesh = destination.path(task.name)
+        return [mesh, *[mesh.with_suffix(POINTS_SUFFIX)] * points, *[mesh.with_suffix(PREVIEW_SUFFIX)] * preview]
+
+    def finished(task: Task) -> bool:
+        inputs: list[Any] = [each for each in (task.source, side_of(task)) if each is not None]
+        if not skip_finished or not destination or not all(isinstance(each, Path) for each in inputs):
+            return False
+        try:
+            return min(path.stat().st_mtime for path in targets(task)) >= max(path.stat().st_mtime for path in inputs)
+        except OSError:
+            return False
 
     def work(task: Task, drawing: Drawing) -> tuple[Result, dict[Path, bytes]]:
-        beside = partner_of(Path(str(task.source)), side_folder) if side_folder else side
-        result = lift(drawing, None if beside is None else as_drawing(beside))
+        beside = None if side is None else as_drawing(side_of(task))
+        result = place.ask(Request("reconstruct", drawing, beside, options))
         if frame == "upright":
             result = result.moved(result.to_upright)
         if destination is None:
@@ -51,27 +67,11 @@ def plan_reconstruct(
         def as_in(format: str) -> Result:
             return result.moved(Z_UP) if frame == "upright" and format in Z_UP_FORMATS else result
 
-        target = destination.path(task.name)
-        files = {target: mesh_file(as_in(destination.format), destination.format)}
+        contents = [mesh_file(as_in(destination.format), destination.format)]
         if points:
-            files[target.with_suffix(POINTS_SUFFIX)] = cloud_file(as_in("ply"))
+            contents.append(cloud_file(as_in("ply")))
         if preview:
-            files[target.with_suffix(PREVIEW_SUFFIX)] = png(picture(result.mesh))
-        return result, files
+            contents.append(png(picture(result.mesh)))
+        return result, dict(zip(targets(task), contents))
 
-    return Batch(tasks, work, [side, *side_folder] if isinstance(side, Path) else [])
-
-
-def _lifter(server: str | None, weights: Path | None, options: Options) -> Callable[[Drawing, Drawing | None], Result]:
-    """Imported late, because a call to a server must not wait for torch."""
-    if server is None:
-        from ..pipeline import lift, load_all
-
-        load_all(weights)
-        return partial(lift, options=options, weights=weights)
-    if weights:
-        raise InputError("A server uses its own weights, so give them to 'sketchlift serve'.")
-    from ..wire.address import loopback
-    from ..wire.client import lift_remotely
-
-    return partial(lift_remotely, loopback(server), options=options)
+    return Batch(tasks, work, place.lanes, [side, *side_folder] if isinstance(side, Path) else [], finished)

@@ -1,5 +1,6 @@
 """Which files are read, and where each result goes."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 from ..wire.data import check_choice
 from ..wire.errors import InputError
 
-# Some of these cannot be read. They are listed so that they get an error, and are not passed over in silence.
+PathLike = str | os.PathLike[str]
+
+# HEIC cannot be read. It is listed so that it gets an error, and is not passed over in silence.
 _DRAWINGS = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".json", ".svg", ".heic")
 DRAWING_FORMATS = ("json", "png")
 PREVIEW_SUFFIX, POINTS_SUFFIX = ".preview.png", ".points.ply"

@@ -18,3 +18,10 @@ LABELS = tuple((category, part) for category, parts in PARTS_OF.items() for part
 BELONGS = np.array([[owner == category for owner, _ in LABELS] for category in CATEGORIES])
 # Marks on a surface: they go no deeper than its front, and do not move by themselves.
 MARKS = ("window", "eye", "nose", "mouth", "cross", "content")
+
+
+def part_names(units: tuple[str | None, ...]) -> tuple[tuple[str, ...], np.ndarray]:
+    """The names, and the (U,) index of each unit's. Units of one part share it; nameless ones are numbered."""
+    names = [name or f"unit {number}" for number, name in enumerate(units, 1)]
+    distinct = tuple(dict.fromkeys(names))
+    return distinct, np.array([distinct.index(name) for name in names], np.uint8)

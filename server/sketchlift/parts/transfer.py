@@ -12,13 +12,6 @@ from .template import Template
 _SKIN = 0.05
 
 
-def part_names(template: Template) -> tuple[tuple[str, ...], np.ndarray]:
-    """The names, and the (U,) index of each unit's. Units of one part share it; nameless ones are numbered."""
-    names = [name or f"unit {number}" for number, name in enumerate(template.names, 1)]
-    distinct = tuple(dict.fromkeys(names))
-    return distinct, np.array([distinct.index(name) for name in names], np.uint8)
-
-
 def units_at(sets: list[np.ndarray], template: Template, solid: FirstPass) -> list[np.ndarray]:
     """For each set of (N, 3) canvas points on the solid's surface, their (N,) units."""
     points = np.concatenate(sets)

@@ -1,31 +1,79 @@
-"""The thread that runs the pipeline, one request at a time."""
+"""The thread that feeds jobs to the engine process, and starts and stops that process."""
 
+import contextlib
 import logging
-import queue
+import subprocess
+import sys
 import threading
-import time
+from collections.abc import Callable
 from pathlib import Path
 
 import zmq
 
-from ..device import best_device
-from ..pipeline import lift, load_all
-from ..wire.errors import BusyError, SketchliftError
-from ..wire.messages import Message, encode, error_message, read_request, result_message
+from ..wire.errors import SketchliftError, error_from
+from ..wire.messages import Message, encode, error_message
+from .pipe import receive, send
+from .scheduler import Job, Scheduler
 
 log = logging.getLogger("sketchlift.server")
-MOST_WAITING = 32
+_LONGEST_JOB = 300
+_GPU_IDLE = 60
+
+
+class Engine:
+    """A running engine process. It ends when its pipe closes, so it cannot outlive the server."""
+
+    def __init__(self, weights: Path | None) -> None:
+        command = [sys.executable, "-P", "-m", "sketchlift.service.engine", *([str(weights)] if weights else [])]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._device: str | None = None
+
+    def device(self) -> str:
+        """Waits until the networks are loaded."""
+        if self._device is None:
+            greeting = self._exchange(None)
+            if greeting.kind == "error":
+                raise error_from(greeting.body["code"], greeting.body["message"])
+            self._device = str(greeting.body["device"])
+        return self._device
+
+    def run(self, job: Job, report: Callable[[Message], None]) -> Message:
+        self.device()
+        reply = self._exchange(job.request)
+        while reply.kind == "progress":
+            report(reply)
+            reply = self._exchange(Message("cancel" if job.dropped else "go", ""))
+        return reply
+
+    def stop(self) -> None:
+        with contextlib.suppress(OSError), self.process:
+            self.process.kill()
+
+    def _exchange(self, message: Message | None) -> Message:
+        assert self.process.stdin and self.process.stdout
+        try:
+            if message:
+                send(self.process.stdin, message)
+            return receive(self.process.stdout)
+        except (EOFError, OSError) as error:
+            raise SketchliftError("The server's engine crashed or hung, and will be started again.") from error
 
 
 class Worker:
-    """Sends each answer to `outlet`, headed by the identity of the client that asked."""
+    """Sends each reply to `outlet`, headed by the client's identity, the request's id and the reply's kind."""
 
-    def __init__(self, context: zmq.Context, outlet: str, weights: Path | None) -> None:
-        load_all(weights)
-        self.device = best_device().type
-        self._weights = weights
-        self._waiting: queue.SimpleQueue[tuple[bytes, Message] | None] = queue.SimpleQueue()
-        self._leaving = False
+    def __init__(
+        self, context: zmq.Context, outlet: str, jobs: Scheduler, weights: Path | None, idle: float | None
+    ) -> None:
+        self._jobs, self._weights, self._leaving = jobs, weights, False
+        self._engine: Engine | None = Engine(weights)
+        try:
+            self.device = self._engine.device()
+        except BaseException:
+            self._engine.stop()
+            raise
+        # Only the end of a process gives a GPU all its memory back.
+        self._idle = idle if idle or self.device == "cpu" else _GPU_IDLE
         self._thread = threading.Thread(target=self._run, args=[context, outlet])
 
     def __enter__(self) -> "Worker":
@@ -34,31 +82,46 @@ class Worker:
 
     def __exit__(self, *_: object) -> None:
         self._leaving = True
-        self._waiting.put(None)
+        self._jobs.close()
+        if engine := self._engine:
+            engine.process.kill()
         self._thread.join()
 
-    def submit(self, client: bytes, request: Message) -> None:
-        if self._waiting.qsize() >= MOST_WAITING:
-            raise BusyError(f"The server already has {MOST_WAITING} requests waiting, so try again shortly.")
-        self._waiting.put((client, request))
-
     def _run(self, context: zmq.Context, outlet: str) -> None:
-        with context.socket(zmq.PUSH) as answers:
-            answers.linger = 0
-            answers.connect(outlet)
-            while (job := self._waiting.get()) and not self._leaving:
-                client, request = job
-                answers.send_multipart([client, *encode(self._answer(request))], copy=False)
+        with context.socket(zmq.PUSH) as replies:
+            replies.linger = 0
+            replies.connect(outlet)
 
-    def _answer(self, request: Message) -> Message:
-        began = time.perf_counter()
+            def report(reply: Message) -> None:
+                assert job
+                if not job.dropped:
+                    replies.send_multipart([job.client, reply.id.encode(), reply.kind.encode(), *encode(reply)])
+
+            while not self._leaving:
+                if job := self._jobs.take(self._idle if self._engine else None):
+                    report(self._work(job, report))
+                else:
+                    self._release()
+            self._release()
+
+    def _work(self, job: Job, report: Callable[[Message], None]) -> Message:
         try:
-            result = lift(*read_request(request), self._weights)
-        except SketchliftError as error:
-            log.info("refused: %s", error)
-            return error_message(request.id, error)
-        except Exception as error:  # One request's failure must not end the server.
-            log.exception("failed")
-            return error_message(request.id, SketchliftError(f"The server failed with {type(error).__name__}."))
-        log.info("%s, %d faces, %.0f ms", result.category, len(result.mesh.faces), 1e3 * (time.perf_counter() - began))
-        return result_message(request.id, result)
+            if self._engine is None or self._engine.process.poll() is not None:
+                self._release()
+                self._engine = Engine(self._weights)
+            watchdog = threading.Timer(_LONGEST_JOB, self._engine.process.kill)
+            watchdog.start()
+            try:
+                return self._engine.run(job, report)
+            finally:
+                watchdog.cancel()
+        except (SketchliftError, OSError) as error:
+            self._release()
+            failure = error if isinstance(error, SketchliftError) else SketchliftError(f"No engine starts: {error}.")
+            return error_message(job.request.id, failure)
+
+    def _release(self) -> None:
+        if self._engine:
+            self._engine.stop()
+            log.info("engine stopped")
+        self._engine = None

@@ -1,26 +1,33 @@
 """The content of a file, as strokes or as an image."""
 
-import codecs
 import io
+import itertools
 import json
+import re
 import warnings
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from ..wire.data import Strokes
+from ..wire.data import MOST_POINTS, Strokes
 from ..wire.errors import InputError
+from .svg import render_svg
 
 IMAGE_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
 MOST_PIXELS = 100_000_000
+_POINT = re.compile(rb"\[[\s\0]*[-0-9]")
 
 
 def decode(content: bytes) -> Strokes | Image.Image:
     """The kind of file is told from its content, since names mislead."""
     if not content:
         raise InputError("The file is empty.")
-    if content.removeprefix(codecs.BOM_UTF8).lstrip()[:1] in (b"{", b"["):
+    # Text, in whichever Unicode encoding, less its byte-order mark. The parsers do the real decoding.
+    first = content[:4096].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]
+    if first in (b"{", b"["):
         return _strokes(content)
+    if first == b"<":
+        return eight_bit(render_svg(content))
     too_large = f"The image is larger than {MOST_PIXELS // 1_000_000} megapixels."
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -32,7 +39,9 @@ def decode(content: bytes) -> Strokes | Image.Image:
     except Image.DecompressionBombError as error:
         raise InputError(too_large) from error
     except Image.UnidentifiedImageError as error:
-        raise InputError("The file is neither a PNG, JPEG, WebP, TIFF, BMP or GIF image nor a strokes file.") from error
+        raise InputError(
+            "The file is neither a PNG, JPEG, WebP, TIFF, BMP, GIF or SVG image nor a strokes file."
+        ) from error
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError("The image file is damaged or cut short.") from error
     return eight_bit(image)
@@ -53,6 +62,9 @@ def check_pixels(pixels: np.ndarray) -> None:
 
 
 def _strokes(content: bytes) -> Strokes:
+    # Counted before parsing, which takes many times the file's size in memory.
+    if content.count(b"[") > MOST_POINTS and any(itertools.islice(_POINT.finditer(content), MOST_POINTS, None)):
+        raise InputError(f"The drawing has more than {MOST_POINTS:,} points.")
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:

@@ -3,14 +3,17 @@
 import numpy as np
 from PIL import Image
 from scipy import ndimage
-from skimage.morphology import skeletonize
+from skimage.morphology import reconstruction, skeletonize
 
 from ..wire.errors import InputError
 
 _SEARCH_SIZE = 512
 _TRACE_SIZE = 512
+_SMALLEST = 11  # Pixels of the image.
+_BLANK = "The image is blank: it has no lines."
 _FAINTEST = 14  # Of 255.
-_WIDEST_PEN = 0.022  # Half width, as a share of the drawing. Wider ink is a fill, which has an outline.
+_WIDEST_PEN = 25  # In the close-up's pixels. Wider ink is a fill.
+_PADDING, _UNPADDED = ((0, 0), (25, 25), (25, 25)), np.s_[:, 25:-25, 25:-25]
 
 
 def centre_lines(image: Image.Image) -> np.ndarray:
@@ -24,10 +27,11 @@ def centre_lines(image: Image.Image) -> np.ndarray:
     size = np.maximum(np.round((high - low) * _TRACE_SIZE / (high - low).max()), 1).astype(int)
     box = np.concatenate([low, high])
     close_up = image.resize(tuple(size), Image.Resampling.BILINEAR, tuple(box), reducing_gap=2)
-    ink = page.ink_in(close_up, box / step)
-    if _is_a_dot(ink):
+    pixels = np.argwhere(page.lines_in(close_up, box / step))[:, ::-1] + 0.5
+    if not len(pixels) and max(np.ptp(rows), np.ptp(columns)) > _SMALLEST:
+        raise InputError(_BLANK)
+    if not len(pixels) or np.ptp(pixels, axis=0).max() * (high - low).max() / _TRACE_SIZE < _SMALLEST:
         raise InputError("The drawing is only a dot.")
-    pixels = np.argwhere(_without_pen(ink))[:, ::-1] + 0.5
     return (low + pixels * (high - low) / size - np.array(image.size) / 2) * [1, -1] / max(image.size)
 
 
@@ -43,18 +47,29 @@ class _Page:
         contrast = (self.paper - values).max(0)
         self.ink = _without_clutter(_stands_out(contrast), photo=np.ptp(self.paper[0]) > 0)
         if not self.ink.any():
-            raise InputError("The image is blank: it has no lines.")
+            raise InputError(_BLANK)
 
-    def ink_in(self, close_up: Image.Image, box: np.ndarray) -> np.ndarray:
-        """The ink in a closer look at `box`, which is in the page's pixels."""
+    def lines_in(self, close_up: Image.Image, box: np.ndarray) -> np.ndarray:
+        """Centre lines, one pixel wide, in a closer look at `box`, which is in the page's pixels."""
         box = np.minimum(box, np.tile(self.ink.shape[::-1], 2))
 
         def zoomed(plane: np.ndarray) -> np.ndarray:
             return np.asarray(Image.fromarray(plane).resize(close_up.size, Image.Resampling.BILINEAR, tuple(box)))
 
         values = self._flattened(close_up)
-        contrast = (np.stack([zoomed(plane) for plane in self.paper]) - (255 - values if self.dark else values)).max(0)
-        return _stands_out(contrast * (zoomed(ndimage.maximum_filter(self.ink.view(np.uint8) * 255, 3)) > 0))
+        values = 255 - values if self.dark else values
+        within = zoomed(ndimage.maximum_filter(self.ink.view(np.uint8) * 255, 5)) > 0
+        # Lines are what is darker than the colour around them, whether that is the paper or a fill.
+        broad = ndimage.grey_closing(np.pad(values, _PADDING, "edge"), (1, _WIDEST_PEN, _WIDEST_PEN))[_UNPADDED]
+        lines = _stands_out((broad - values).max(0) * within)
+        filled = ((np.stack([zoomed(plane) for plane in self.paper]) - broad).max(0) > 2 * _FAINTEST) & within
+        if not filled.any():
+            return _without_pen(lines)
+        # A fill's edge counts where no line runs along it.
+        step = ndimage.morphological_gradient(broad, (1, 3, 3)).max(0)
+        edges = (step > 1.5 * _FAINTEST) & (step >= 0.6 * ndimage.maximum_filter(step, 5))
+        edges &= ndimage.maximum_filter(filled, 5) & ~ndimage.maximum_filter(lines, 7)
+        return _without_pen(lines) | skeletonize(edges)
 
     def _flattened(self, image: Image.Image) -> np.ndarray:
         """(channels, rows, columns) float32."""
@@ -86,7 +101,15 @@ def _paper(channel: np.ndarray) -> np.ndarray:
     if np.mean(np.abs(edge - level) <= 2) > 0.7 and level >= np.median(channel) - 2:
         return np.full_like(channel, level)
     reach = max(channel.shape) // 16 | 1
-    return ndimage.grey_closing(np.maximum(ndimage.uniform_filter(channel, 3), channel - 6), reach)
+    closed = ndimage.grey_closing(np.maximum(ndimage.uniform_filter(channel, 3), channel - 6), reach)
+    # A dark area with paper all around it is paint. Shadows reach in from the border.
+    coarse = closed[::8, ::8]
+    flood = np.pad(np.full_like(coarse, 255)[1:-1, 1:-1], 1) if min(coarse.shape) > 2 else coarse
+    depth = reconstruction(np.maximum(flood, coarse), coarse, "erosion") - coarse
+    depth = np.kron(
+        ndimage.maximum_filter(coarse + depth, 3) * ndimage.maximum_filter(depth > 3 * _FAINTEST, 3), np.ones((8, 8))
+    )
+    return np.maximum(closed, depth[: len(closed), : closed.shape[1]]).astype(np.float32)
 
 
 def _stands_out(contrast: np.ndarray) -> np.ndarray:
@@ -115,17 +138,11 @@ def _without_clutter(ink: np.ndarray, photo: bool) -> np.ndarray:
     return ink & keep[labels]
 
 
-def _is_a_dot(ink: np.ndarray) -> bool:
-    """The close-up has a margin of three coarse pixels, so a speck fills little of it."""
-    return not ink.any() or np.ptp(np.argwhere(ink), axis=0).max() < 0.5 * max(ink.shape) < 2 * np.sqrt(ink.sum())
-
-
 def _without_pen(ink: np.ndarray) -> np.ndarray:
-    """Undo the pen: thin lines give their middle, and merged lines and fills give the path around their core."""
+    """Undo the pen: thin lines give their middle, and lines that have merged give the path around their core."""
     middle = skeletonize(ink)
     inside = ndimage.distance_transform_cdt(np.pad(ink, 1), "chessboard")[1:-1, 1:-1]
-    pen = np.percentile(inside[middle], 40)
-    pen = 1 if pen > _WIDEST_PEN * max(ink.shape) else pen
+    pen = np.percentile(inside[middle], 40) if ink.any() else 1
     core = ndimage.maximum_filter(inside > 1.3 * pen + 0.8, 2 * int(0.3 * pen + 1.8) + 1) & (inside >= pen)
     rim = core & ~ndimage.minimum_filter(core, 3, mode="constant")
     return rim | (middle & ~core)

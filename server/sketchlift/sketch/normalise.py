@@ -6,14 +6,12 @@ import numpy as np
 from PIL import Image
 
 from ..frames import FILL, similarity
-from ..wire.data import Drawing, Strokes
+from ..wire.data import MOST_POINTS, Drawing, Strokes
 from ..wire.errors import InputError
 from .decode import check_pixels, decode
 from .ink import centre_lines
 from .lines import Lines, trace
 from .raster import INK_SIZE, mark
-
-MOST_POINTS = 2_000_000
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,15 @@ def on_page(points: np.ndarray, size: int) -> np.ndarray:
     return (points * [1, -1] + 1) * size / 2
 
 
+def fitted(points: np.ndarray, strokes: Strokes, size: int) -> np.ndarray:
+    """Points in the strokes' frame as the pixels of a picture that the strokes fill."""
+    low, high = strokes.points.min(0), strokes.points.max(0)
+    return (points - (low + high) / 2) * (size * FILL / (high - low).max()) + size / 2
+
+
 def inked(strokes: Strokes, size: int = 512) -> Image.Image:
     """Black lines that fill a white square."""
-    low, high = strokes.points.min(0), strokes.points.max(0)
-    points = (strokes.points - (low + high) / 2) * (3 * size * FILL / (high - low).max()) + 1.5 * size
+    points = fitted(strokes.points, strokes, 3 * size)
     image = Image.new("L", (3 * size, 3 * size), "white")
     pen, radius = ImageDraw.Draw(image), max(size // 128, 2)
     for line in np.split(points, np.cumsum(strokes.counts)[:-1]):

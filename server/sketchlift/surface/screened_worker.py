@@ -22,7 +22,7 @@ def main() -> None:
     scene = o3d.t.geometry.RaycastingScene()
     scene.add_triangles(o3d.t.geometry.TriangleMesh.from_legacy(mesh))
     grid = np.moveaxis(np.indices(points.max(0).astype(int) + int(sys.argv[1]) + 1, np.float32), 0, -1)
-    inside = scene.compute_occupancy(o3d.core.Tensor(np.ascontiguousarray(grid)), nsamples=3).numpy() > 0
+    inside = scene.compute_occupancy(o3d.core.Tensor.from_numpy(np.ascontiguousarray(grid)), nsamples=3).numpy() > 0
     # Exact distances are slow, and matter only beside the surface.
     beside = np.any([inside != np.roll(inside, way, axis) for axis in range(3) for way in (1, -1)], 0)
     distance = np.ones(inside.shape, np.float32)

@@ -68,7 +68,7 @@ def mirrored(solid: Volume, mirror: Mirror) -> Volume:
 
 
 def _hidden_by(visible: Layer, points: np.ndarray) -> np.ndarray:
-    """How far each of the (..., 3) points is inside the outline, give or take _SLACK, and behind the visible surface."""
+    """How far (..., 3) points are inside the outline, give or take _SLACK, and behind the visible surface."""
     where = to_pixels(np.stack([points[..., 1], points[..., 0]]), MAP_SIZE)
     outline, front = (
         ndimage.map_coordinates(m, where, order=1, mode="nearest") for m in (visible.outline, visible.front)

@@ -46,11 +46,16 @@ def load_network(kind: type[Kind], folder: Path) -> tuple[Kind, int]:
     return network, about["samples"]
 
 
-def ready(kind: type[Kind], folder: Path | None) -> Kind:
-    """The network for inference, loaded once in a process. Stages that `folder` lacks use the shipped weights."""
+def folder_with(kind: type[Network], folder: Path | None) -> Path:
+    """Stages that `folder` lacks use the shipped weights."""
     if folder and not any(folder.glob("*.safetensors")):
         raise InputError(f"{folder} is not a folder of weights.")
-    return _loaded(kind, folder if folder and weights_file(kind, folder).exists() else SHIPPED)  # type: ignore
+    return folder if folder and weights_file(kind, folder).exists() else SHIPPED
+
+
+def ready(kind: type[Kind], folder: Path | None) -> Kind:
+    """The network for inference, loaded once in a process."""
+    return _loaded(kind, folder_with(kind, folder))  # type: ignore[arg-type]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What goes into a reconstruction and what comes out, the same in one process as across a socket."""
+"""What goes into a request and what comes out, the same in one process as across a socket."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
@@ -12,6 +12,8 @@ from .errors import InputError
 from .vocabulary import CHOICES
 
 MOST_FUSED = 16
+MOST_POINTS = 2_000_000
+KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild")
 
 
 @dataclass(frozen=True)
@@ -25,14 +27,20 @@ class Strokes:
     def from_lists(cls, strokes: Iterable[ArrayLike]) -> "Strokes":
         """Values after a point's x and y, such as pressure, are passed over."""
         try:
-            lines = [np.array([point[:2] for point in stroke], float) for stroke in strokes]  # type: ignore
-            lines = [line.reshape(len(line), 2) for line in lines]
+            lines = [_line(stroke) for stroke in strokes]
         except (TypeError, ValueError, LookupError, OverflowError) as error:
             raise InputError("Each stroke must be a list of [x, y] points.") from error
         return cls(np.concatenate([np.empty((0, 2)), *lines]), np.array([len(line) for line in lines], np.int64))
 
     def to_lists(self) -> list[list[list[float]]]:
         return [stroke.tolist() for stroke in np.split(self.points, np.cumsum(self.counts)[:-1])]
+
+
+def _line(stroke: Any) -> np.ndarray:
+    points = np.asarray(stroke[:, :2] if isinstance(stroke, np.ndarray) else [point[:2] for point in stroke])
+    if isinstance(stroke, str | dict) or points.dtype.kind not in "iuf":
+        raise ValueError
+    return points.reshape(len(points), 2)
 
 
 # Strokes, an image's pixels (rows from the top), or the content of an image file or a strokes file.
@@ -66,8 +74,8 @@ class Options:
 
 
 def check_choice(name: str, value: object, allowed: tuple[object, ...]) -> None:
-    if value not in allowed:
-        raise InputError(f"Unknown {name} {value!r}: choose from {', '.join(map(str, allowed))}.")
+    if not isinstance(value, str | int) or value not in allowed:
+        raise InputError(f"Unknown {name} {value!r:.60}: choose from {', '.join(map(str, allowed))}.")
 
 
 def check_number(name: str, value: Any, kind: type, low: float, high: float) -> None:
@@ -118,3 +126,75 @@ class Result:
             ),
             to_upright=self.to_upright @ np.linalg.inv(matrix),
         )
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """`point_units` (N,) is the unit of each point of the `lines`. `names` and `parents` have a row for each unit.
+
+    `knot_points` (K, 2) are in the lines' own frame, and `knot_units` (K, 2) are the units that meet at each.
+    """
+
+    category: str | None
+    names: tuple[str | None, ...]
+    parents: tuple[int | None, ...]
+    lines: Strokes
+    point_units: np.ndarray
+    knot_points: np.ndarray
+    knot_units: np.ndarray
+
+    @property
+    def units(self) -> list[list[int]]:
+        return [each.tolist() for each in np.split(self.point_units, np.cumsum(self.lines.counts)[:-1])]
+
+    @property
+    def parts(self) -> list[list[str | None]]:
+        return [[self.names[unit] for unit in stroke] for stroke in self.units]
+
+    @property
+    def template(self) -> list[dict[str, Any]]:
+        return [{"name": name, "parent": parent} for name, parent in zip(self.names, self.parents)]
+
+    @property
+    def knots(self) -> list[dict[str, Any]]:
+        return [{"at": at, "units": pair} for at, pair in zip(self.knot_points.tolist(), self.knot_units.tolist())]
+
+    @property
+    def strokes(self) -> list[list[list[float]]]:
+        return self.lines.to_lists()
+
+
+@dataclass(frozen=True)
+class Drawings:
+    """New drawings, and whether the one that they came from was strokes and not an image."""
+
+    each: tuple[Strokes, ...]
+    from_strokes: bool
+
+
+@dataclass(frozen=True)
+class Request:
+    """A piece of work, wherever it is done. `rebuild` takes a cloud, and the other kinds a drawing.
+
+    `count`, `strength` and `seed` are for `vary`. A request replaces any earlier one with the same `live` key.
+    """
+
+    kind: str
+    source: Drawing | PointCloud
+    side: Drawing | None = None
+    options: Options = Options()
+    count: int = 4
+    strength: float = 1
+    seed: int = 0
+    live: str | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("kind of request", self.kind, KINDS)
+        check_number("number of variants", self.count, int, 1, 256)
+        check_number("strength", self.strength, float, 0, 3)
+        check_number("seed", self.seed, int, 0, 2**63)
+        if isinstance(self.source, PointCloud) != (self.kind == "rebuild") or isinstance(self.side, PointCloud):
+            raise InputError("A mesh is rebuilt from a point cloud, and everything else is made from a drawing.")
+
+
+Answer = Result | Segmentation | Drawings | Mesh

@@ -29,6 +29,12 @@ class BusyError(SketchliftError):
     code = "busy"
 
 
+class CancelledError(SketchliftError):
+    """The client cancelled the request, or a newer live one replaced it."""
+
+    code = "cancelled"
+
+
 class NoServerError(SketchliftError):
     """Nothing answers at the address."""
 
@@ -36,5 +42,5 @@ class NoServerError(SketchliftError):
 
 
 def error_from(code: str, message: str) -> SketchliftError:
-    kinds = {kind.code: kind for kind in SketchliftError.__subclasses__()}
+    kinds = {kind.code: kind for kind in (InputError, ProtocolError, VersionError, BusyError, CancelledError)}
     return kinds.get(code, SketchliftError)(message)

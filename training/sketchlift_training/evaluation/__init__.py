@@ -8,7 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from sketchlift.files import png, write_atomically
-from sketchlift.pipeline import load_all
+from sketchlift.operations import load_all
 from sketchlift.wire.data import Options
 from sketchlift.wire.errors import InputError
 

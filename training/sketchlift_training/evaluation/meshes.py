@@ -9,6 +9,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from sketchlift.pipeline import lift
+from sketchlift.sketch.normalise import normalise
 from sketchlift.surface.preview import picture
 from sketchlift.wire.data import Options
 from sketchlift.wire.errors import InputError
@@ -27,7 +28,7 @@ def score_mesh(
     strip = Image.new("RGB", (5 * _TILE, _TILE), "white")
     strip.paste(Image.fromarray(case.drawing).resize((_TILE, _TILE), Image.Resampling.LANCZOS))
     try:
-        mesh = lift(case.drawing, case.side, options, weights).mesh
+        mesh = lift(normalise(case.drawing, case.side), options, weights).mesh
     except InputError as error:
         tqdm.write(f"A case gets the worst score: {error}", sys.stderr)
         return case.category, (WORST if case.truth else {}) | NO_FIT | {"closed": 0.0, "whole": 0.0}, lambda: strip

@@ -8,7 +8,8 @@ from PIL import Image
 
 from sketchlift.parts.labelling import BRANCHES
 from sketchlift.parts.network import PartNet
-from sketchlift.parts.segmentation import coloured, units_of
+from sketchlift.parts.picture import coloured
+from sketchlift.parts.segmentation import segmentation, units_of
 from sketchlift.sketch.normalise import normalise
 from sketchlift.weights import ready
 from sketchlift.wire.data import Options, Strokes
@@ -27,7 +28,7 @@ def score_parts(
         template, units = units_of(ready(PartNet, weights), sketch, options.category, branch)
         found = np.array([name or "" for name in template.names])[units]
         figures[f"P-{branch}"], figures[f"C-{branch}"] = accuracies(found, truth, sketch.lines.owner)
-    return drawing.subject, figures, lambda: coloured(sketch, template, units).reduce(3)
+    return drawing.subject, figures, lambda: coloured(segmentation(sketch, template, units)).reduce(3)
 
 
 def accuracies(found: np.ndarray, truth: np.ndarray, stroke: np.ndarray) -> tuple[float, float]:

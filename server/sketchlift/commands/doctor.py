@@ -1,0 +1,42 @@
+"""`sketchlift doctor`: what is installed, and whether it works."""
+
+import platform
+from collections.abc import Callable
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from ..wire.client import Remote
+from ..wire.errors import NoServerError, SketchliftError
+from ..wire.messages import PROTOCOL
+
+_PACKAGES = ("torch", "numpy", "scipy", "pillow", "pyzmq", "msgpack", "open3d", "numba", "ray")
+
+
+def diagnose(server: str, key: Path | None, weights: Path | None, say: Callable[[str], None]) -> bool:
+    """Whether all is well. It is no fault that no server runs."""
+    from ..device import best_device
+    from ..operations import NETWORKS
+    from ..weights import folder_with, load_network
+
+    say(f"sketchlift  {version('sketchlift')}, protocol {PROTOCOL}, Python {platform.python_version()}")
+    for name in _PACKAGES:
+        try:
+            say(f"{name:11} {version(name)}")
+        except PackageNotFoundError:
+            say(f"{name:11} not installed")
+    say(f"device      {best_device()}")
+    healthy = True
+    for kind in NETWORKS:
+        try:
+            folder = folder_with(kind, weights)
+            say(f"{kind.stage:11} weights trained on {load_network(kind, folder)[1]:,} samples, in {folder}")
+        except SketchliftError as error:
+            say(f"{kind.stage:11} {error}")
+            healthy = False
+    try:
+        about = Remote(server, key, patience=2).about()
+        say(f"server      {about.get('version')} on {about.get('device')} answers at {server}")
+    except SketchliftError as error:
+        say(f"server      {error}")
+        healthy &= isinstance(error, NoServerError)
+    return healthy

@@ -1,0 +1,48 @@
+"""Where requests are carried out: in this process, on a server, or on a Ray cluster.
+
+Each place's imports wait until it is chosen, because a call to a server must not wait for torch.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..wire.data import Request
+from ..wire.errors import InputError
+from .paths import PathLike
+
+
+@dataclass(frozen=True)
+class Place:
+    """`ask` gives a request's answer, and may be called by `lanes` threads at once."""
+
+    ask: Callable[[Request], Any]
+    lanes: int = 1
+
+
+def place_for(settings: dict[str, Any]) -> Place:
+    """Takes `server`, `key`, `ray` and `weights` out of the settings."""
+    server, key, ray, weights = (settings.pop(name, None) for name in ("server", "key", "ray", "weights"))
+    if server and (weights or ray):
+        raise InputError("A server has its own weights and does its own work, so it goes with neither those nor Ray.")
+    if key and not server:
+        raise InputError("A key is for a server, so give the server's address too.")
+    if server:
+        from ..wire.address import checked
+        from ..wire.client import Remote
+
+        return Place(Remote(checked(server, keyed=bool(key)), _path(key)).ask)
+    if ray:
+        from .cluster import on_ray
+
+        return Place(*on_ray(ray, _path(weights)))
+    from ..operations import load_all, perform
+
+    load_all(_path(weights))
+    return Place(partial(perform, weights=_path(weights)))
+
+
+def _path(path: PathLike | None) -> Path | None:
+    return Path(path) if path else None

@@ -1,0 +1,55 @@
+"""Each kind of request, carried out in this process."""
+
+from pathlib import Path
+
+from .frames import VIEWPOINTS
+from .parts.network import PartNet
+from .parts.segmentation import segmentation, units_of
+from .pipeline import Progress, lift, surface_through, three_stages, voxel_for
+from .sketch.normalise import normalise
+from .surface.edited import as_canvas_cloud
+from .variants.network import SketchVAE
+from .variants.rig import rig_of
+from .variants.sampling import BOLD, sample
+from .views.contours import drawing_of
+from .views.network import ViewNet
+from .views.surround import view_of
+from .weights import ready
+from .wire.data import Answer, Drawings, Mesh, PointCloud, Request
+
+NETWORKS = (PartNet, SketchVAE, ViewNet)
+
+
+def load_all(weights: Path | None) -> None:
+    """Load the networks now, so that bad weights are reported before any work starts."""
+    for kind in NETWORKS:
+        ready(kind, weights)
+
+
+def perform(request: Request, weights: Path | None, progress: Progress = lambda step: None) -> Answer:
+    """`progress` hears of each step before it starts, and may raise to stop the work."""
+    options = request.options
+    if isinstance(request.source, PointCloud):
+        progress("mesh")
+        cloud, back, spacing = as_canvas_cloud(request.source)
+        mesh = surface_through(cloud, max(voxel_for(options), spacing), options)
+        return Mesh(mesh.vertices @ back[:3, :3] + back[:3, 3], mesh.faces)
+
+    progress("sketch")
+    sketch = normalise(request.source, request.side)
+    if request.kind == "reconstruct":
+        return lift(sketch, options, weights, progress)
+    if request.kind == "redraw":
+        solid = three_stages(sketch, options, weights, progress)[1].solid
+        surface = solid.surface()
+        lines = [drawing_of(view_of(surface, camera, solid.voxel, facing=0.1)) for camera in VIEWPOINTS.values()]
+        return Drawings(tuple(map(sketch.as_strokes, lines)), sketch.stroked)
+
+    progress("parts")
+    template, units = units_of(ready(PartNet, weights), sketch, options.category)
+    if request.kind == "segment":
+        return segmentation(sketch, template, units)
+    progress("variants")
+    rig = rig_of(sketch.lines, template)
+    variants = sample(ready(SketchVAE, weights), rig, request.count, BOLD * request.strength, request.seed)
+    return Drawings(tuple(sketch.as_strokes(variant.redrawn(sketch.lines)) for variant in variants), sketch.stroked)

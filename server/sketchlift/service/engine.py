@@ -1,0 +1,61 @@
+"""The process that holds the networks and does the work. If it crashes, the server starts another."""
+
+import contextlib
+import logging
+import os
+import signal
+import sys
+from pathlib import Path
+
+import torch
+
+from ..device import best_device
+from ..operations import load_all, perform
+from ..pipeline import Progress
+from ..wire.errors import CancelledError, SketchliftError
+from ..wire.messages import Message, error_message
+from ..wire.payloads import answer_message, read_request
+from .pipe import receive, send
+
+
+def respond(request: Message, weights: Path | None, progress: Progress = lambda step: None) -> Message:
+    """An answer or an error, whatever happens."""
+    try:
+        return answer_message(request.id, perform(read_request(request), weights, progress))
+    except SketchliftError as error:
+        return error_message(request.id, error)
+    except (torch.OutOfMemoryError, MemoryError):
+        failure = SketchliftError("The server ran out of memory, so free some on its GPU or lower the quality.")
+    except Exception as error:
+        logging.getLogger(__name__).exception("A request failed.")
+        failure = SketchliftError(f"The server failed with {type(error).__name__}.")
+    # Here, and not in the handler, whose traceback still holds the tensors.
+    torch.cuda.empty_cache()
+    return error_message(request.id, failure)
+
+
+def main(weights: Path | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Libraries print to stdout, so messages go out through a copy of it.
+    inlet, outlet = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+    def progress(step: str) -> None:
+        send(outlet, Message("progress", request.id, {"step": step}))
+        if receive(inlet).kind == "cancel":
+            raise CancelledError("The request was cancelled.")
+
+    try:
+        load_all(weights)
+    except SketchliftError as error:
+        send(outlet, error_message("", error))
+        return
+    with contextlib.suppress(EOFError, BrokenPipeError), outlet:
+        send(outlet, Message("hello", "", {"device": best_device().type}))
+        while True:
+            request = receive(inlet)
+            send(outlet, respond(request, weights, progress))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else None)

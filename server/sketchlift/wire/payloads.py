@@ -1,0 +1,106 @@
+"""Requests and their answers as messages."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from .data import Answer, Drawings, Mesh, Options, PointCloud, Request, Result, Segmentation, Strokes
+from .errors import InputError, ProtocolError, error_from
+from .messages import MOST_BYTES, Message
+
+_SETTINGS = ("count", "strength", "seed", "live")
+
+
+def request_message(request_id: str, request: Request) -> Message:
+    options = asdict(request.options) | {"flip_depth": bool(request.options.flip_depth)}
+    options["variants"] = None if request.options.variants is None else int(request.options.variants)
+    numbers = {"count": int(request.count), "strength": float(request.strength), "seed": int(request.seed)}
+    arrays = _arrays("drawing", request.source) | _arrays("side", request.side)
+    message = Message(request.kind, request_id, {"options": options, "live": request.live, **numbers}, arrays)
+    check_size(message)
+    return message
+
+
+def check_size(request: Message) -> None:
+    if request.size > MOST_BYTES:
+        raise InputError(f"The drawing is larger than the {MOST_BYTES >> 20} MiB that a server takes.")
+
+
+def read_request(message: Message) -> Request:
+    source, options = _source("drawing", message.arrays), message.body.get("options", {})
+    if source is None or not isinstance(options, dict):
+        raise ProtocolError("The request needs a drawing, and its options must be a map.")
+    settings = {name: message.body[name] for name in _SETTINGS if name in message.body}
+    return Request(message.kind, source, _source("side", message.arrays), Options.from_dict(options), **settings)
+
+
+def answer_message(request_id: str, answer: Answer) -> Message:
+    if isinstance(answer, Mesh):
+        return Message("mesh", request_id, {}, _typed(vertices=answer.vertices, faces=answer.faces))
+    if isinstance(answer, Result):
+        parts = {"vertex_parts": answer.vertex_parts, "point_parts": answer.point_parts}
+        arrays = _typed(**vars(answer.mesh), **vars(answer.cloud), **parts, to_upright=answer.to_upright)
+        return Message("result", request_id, {"category": answer.category, "part_names": answer.part_names}, arrays)
+    if isinstance(answer, Segmentation):
+        knots = {"knot_points": answer.knot_points, "knot_units": answer.knot_units}
+        body = {"category": answer.category, "names": answer.names, "parents": answer.parents}
+        return Message("parts", request_id, body, _typed(**vars(answer.lines), point_units=answer.point_units, **knots))
+    arrays = {name: array for k, each in enumerate(answer.each) for name, array in _arrays(str(k), each).items()}
+    return Message("drawings", request_id, {"from_strokes": answer.from_strokes}, arrays)
+
+
+def read_answer(message: Message) -> Answer:
+    """Raises the error, if that is what the message holds."""
+    a, body = message.arrays, message.body
+    try:
+        match message.kind:
+            case "mesh":
+                return Mesh(a["vertices"], a["faces"])
+            case "result":
+                mesh, cloud = Mesh(a["vertices"], a["faces"]), PointCloud(a["points"], a["normals"])
+                parts = tuple(body["part_names"]), a["vertex_parts"], a["point_parts"]
+                return Result(mesh, cloud, body["category"], a["to_upright"], *parts)
+            case "parts":
+                units = body["category"], tuple(body["names"]), tuple(body["parents"])
+                ink = Strokes(a["points"], a["counts"]), a["point_units"]
+                return Segmentation(*units, *ink, a["knot_points"], a["knot_units"])
+            case "drawings":
+                return Drawings(tuple(_source(str(k), a) for k in range(len(a) // 2)), body["from_strokes"])
+            case "error":
+                raise error_from(str(body["code"]), str(body["message"]))
+    except (KeyError, TypeError) as error:
+        raise ProtocolError(f"The server's answer is incomplete ({error}).") from error
+    raise ProtocolError(f"The server's answer is of an unknown kind, {message.kind!r:.40}.")
+
+
+def _typed(**arrays: np.ndarray) -> dict[str, np.ndarray]:
+    """Bytes stay bytes; other integers travel as 32 bits and all else as 64-bit floats."""
+    return {
+        name: array if array.dtype == np.uint8 else array.astype("<i4" if array.dtype.kind in "iu" else "<f8")
+        for name, array in arrays.items()
+    }
+
+
+def _arrays(role: str, source: Any) -> dict[str, np.ndarray]:
+    if isinstance(source, Strokes | PointCloud):
+        return {f"{role}.{name}": array for name, array in _typed(**vars(source)).items()}
+    if isinstance(source, bytes):
+        return {f"{role}.file": np.frombuffer(source, np.uint8)}
+    return {} if source is None else {f"{role}.pixels": source}
+
+
+def _source(role: str, arrays: dict[str, np.ndarray]) -> Any:
+    found = {name.removeprefix(f"{role}."): array for name, array in arrays.items() if name.startswith(f"{role}.")}
+    match sorted(found):
+        case []:
+            return None
+        case ["counts", "points"]:
+            return Strokes(**found)
+        case ["normals", "points"]:
+            return PointCloud(**found)
+        case ["file"]:
+            return found["file"].tobytes()
+        case ["pixels"]:
+            return found["pixels"]
+    raise ProtocolError(f"The arrays of the {role} are not those of strokes, pixels, a file or a cloud.")
