@@ -118,7 +118,8 @@ def test_the_side_drawing_is_obeyed():
         turned.vertices[:, 0] += wanted_centre - (turned.vertices[:, 0].min() + turned.vertices[:, 0].max()) / 2
         return (shadow(turned) ^ wanted).sum() / wanted.sum()
 
-    side = example("side/bear")
+    front, side = (np.concatenate(example(name))[:, 1] for name in ("bear", "side/bear"))
+    side = [(s - [0, side.min()]) * np.ptp(front) / np.ptp(side) + [0, front.min()] for s in example("side/bear")]
     wanted = ndimage.binary_fill_holes(np.asarray(drawn(side, 2, 1, 0, "1")))
     wanted_centre = np.mean([np.concatenate(side)[:, 0].min(), np.concatenate(side)[:, 0].max()])
     assert misfit(on_page(example("bear"), side=side)) < 0.1 < 0.2 < misfit(on_page(example("bear")))

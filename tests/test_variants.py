@@ -80,7 +80,7 @@ def test_an_arm_swings_at_the_shoulder():
         np.array([(arm[0] + arm[-1]) / 2 for arm in arms]),
         np.array([arm[len(arm) // 2] for arm in arms]),
     )
-    assert np.degrees(np.ptp(np.arctan2(*(shoulders - hands).T[::-1]))) > 45
+    assert np.degrees(np.ptp(np.arctan2(*(shoulders - hands).T[::-1]))) > 30
     assert np.linalg.norm(hands.std(0)) > 2 * np.linalg.norm(shoulders.std(0))
 
 

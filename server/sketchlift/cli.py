@@ -126,6 +126,12 @@ def _positive(kind: type) -> Callable[[str], Any]:
     return positive_number
 
 
+def share(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise ValueError
+    return float(text)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("sketchlift", description="Turn a line drawing into a closed mesh.")
     parser.add_argument("--version", action="version", version=version("sketchlift"))
@@ -201,8 +207,14 @@ def _parser() -> argparse.ArgumentParser:
     add("--depth", type=_positive(int), metavar="N", help="from scratch: the network's depth")
     add("--batch", type=_positive(int), default=32, metavar="N", help="samples a step in each process (32)")
     add("--rate", type=_positive(float), default=0.001, help="the peak learning rate (%(default)s)")
-    add("--cooldown", type=float, default=0.8, metavar="SHARE", help="last share of the time, over which it falls to 0")
-    add("--workers", type=int, metavar="N", help="processes that make samples (default: every spare core, with a GPU)")
+    add("--cooldown", type=share, default=0.8, metavar="SHARE", help="last share of the time, over which it falls to 0")
+    add(
+        "--workers",
+        type=int,
+        choices=range(1025),
+        metavar="N",
+        help="processes that make samples (default: every spare core, with a GPU)",
+    )
     add("--precision", choices=("bf16", "fp32"), help="default: bf16 with CUDA; also faster on a CPU that has it")
     add("--compile", action="store_true", help="use torch.compile")
 

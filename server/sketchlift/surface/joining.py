@@ -9,10 +9,11 @@ from scipy.spatial import cKDTree
 from .volume import BAND, THINNEST, Volume
 
 _MOST_PIECES = 40
+_LIMB = 0.22  # A hidden piece at least this long, on the canvas, is a part and not a crumb.
 
 
 def joined(solid: Volume, neck: float = 0.3) -> Volume:
-    """Loose pieces that add to the outline are bridged to the rest, and the others dropped. Pieces drawn apart stay.
+    """Loose pieces that show, or are long, are bridged to the rest, and the others dropped. Pieces drawn apart stay.
 
     A neck whose values are below `neck` does not count as a join.
     """
@@ -29,7 +30,7 @@ def joined(solid: Volume, neck: float = 0.3) -> Volume:
         own = cells[piece == label]
         shadow = np.zeros_like(covered)
         shadow[own[:, 0], own[:, 1]] = True
-        if rank < _MOST_PIECES and ((shadow & ~covered).sum() > 3 or sizes[label] > 0.02 * len(cells)):
+        if rank < _MOST_PIECES and ((shadow & ~covered).sum() > 3 or np.ptp(own, axis=0).max() * solid.voxel > _LIMB):
             covered |= ndimage.maximum_filter(shadow, 3)
             groups.setdefault(drawn_as[tuple(own[0, :2])], []).append(own)
         else:
