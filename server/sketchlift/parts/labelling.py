@@ -15,6 +15,7 @@ from .network import Logits, PartNet, fused, point_features, sample_points
 BRANCHES = ("pixel", "point", "fused")
 # Past this many, strokes are a way of shading or of feathering a line, and say nothing about parts.
 _MOST_STROKES = 80
+_MOST_LINES = 400  # Of a texture's thousands, only the longest are labelled.
 _SURE = 0.5
 
 
@@ -38,8 +39,10 @@ class Labelling:
 @torch.inference_mode()
 def label(network: PartNet, sketch: Sketch, hint: str, branch: str = "fused") -> Labelling:
     """`hint` is a category, or "auto"."""
-    on_own_strokes = not sketch.stroked or len(sketch.lines.counts) <= _MOST_STROKES
-    samples = sample_points(sketch.lines if on_own_strokes else trace(sketch.ink))
+    lines = trace(sketch.ink) if sketch.stroked and len(sketch.lines.counts) > _MOST_STROKES else sketch.lines
+    if len(lines.counts) > _MOST_LINES:
+        lines = lines.only(np.argsort(np.argsort(-lines.travelled()[1], kind="stable")) < _MOST_LINES)
+    samples, on_own_strokes = sample_points(lines), lines is sketch.lines
     # The mirror image is a second opinion.
     both = (samples, Lines(samples.points * [-1, 1], samples.counts))
     inputs = ([sketch.ink, sketch.ink[:, ::-1]], [point_features(each) for each in both], [samples.owner] * 2)

@@ -68,8 +68,8 @@ class _Stencil:
 
 def _blurred(grid: Tensor) -> Tensor:
     """A [1, 2, 1] kernel along each axis, in place. The margin is empty, so the grid can be treated as flat."""
-    flat = grid.view(-1)
+    flat, spare = grid.view(-1), grid.new_empty(grid.numel())
     for stride in grid.stride():
-        pairs = flat[stride:] + flat[:-stride]
+        pairs = torch.add(flat[stride:], flat[:-stride], out=spare[stride:])
         torch.add(pairs[stride:], pairs[:-stride], out=flat[stride:-stride])
     return grid.mul_(1 / 64)

@@ -31,7 +31,8 @@ class Look:
 
     @classmethod
     def at(cls, variant: Variant, lines: Lines, mirrored: bool) -> "Look":
-        redrawn = variant.redrawn(lines)
+        # A steadier hand, which helps with rough drawings.
+        redrawn = variant.redrawn(lines.resampled(max(0.012, lines.travelled()[1].sum() / 20_000)).smoothed(5))
         low, high = redrawn.points.min(0), redrawn.points.max(0)
         centre, scale = (low + high) / 2, 2 * FILL / (high - low).max()
         deformer = variant.rig.deformer

@@ -13,7 +13,7 @@ from .rods import straightened
 from .silhouette import resized, silhouette
 
 PIXEL = 2 / MAP_SIZE
-_TRUST_IN_DEPTH = 0.03  # Against the normals. Lower gives flatter faces, and lets the whole drift.
+_TRUST_IN_DEPTH = 0.04  # Against the normals. Lower gives flatter faces, and lets the whole drift.
 CLIFF = 7 * PIXEL
 _BUILT = ("building", "chair", "furniture", "gun", "table", "vehicle")
 _AROUND = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
