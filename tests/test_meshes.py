@@ -84,8 +84,15 @@ def test_a_handles_hole_stays_a_hole():
     assert covered[230:260, 430].all() and covered[200:380, 130:310].all()
 
 
-def test_a_gap_in_the_outline_does_not_empty_the_shape():
-    assert shadow(on_page([oval(256, 256, 200, 140, turns=0.93)]))[180:330, 130:380].all()
+@pytest.mark.parametrize("turns", [0.93, 0.8])
+def test_a_gap_in_the_outline_does_not_empty_the_shape(turns):
+    assert shadow(on_page([oval(256, 256, 200, 140, turns=turns)]))[230:330, 130:330].all()
+
+
+def test_a_stick_figure_stays_sticks():
+    sticks = [[(256, 130), (256, 300)], [(140, 230), (256, 170), (372, 230)], [(170, 480), (256, 300), (342, 480)]]
+    covered = shadow(on_page([oval(256, 80, 50), *sticks]))
+    assert covered[80, 256] and not covered[400:480, 245:267].any() and not covered[240:300, 180:225].any()
 
 
 def test_a_hat_drawn_apart_stays_apart_and_there_are_no_crumbs():

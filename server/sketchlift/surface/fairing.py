@@ -20,6 +20,8 @@ def faired(mesh: Mesh) -> Mesh:
     for step in (0.6, -0.62) * 4:
         vertices = vertices + step * (average @ vertices - vertices)
 
+    vertices = _without_seam(vertices, mesh.faces, average)
+
     # Then each face turns toward the like-facing ones around it, and the vertices move to agree.
     a, b, c = (vertices.take(corner, 0) for corner in mesh.faces.T)
     normals, across = unit(np.cross(b - a, c - a)), _faces_across(mesh.faces)
@@ -37,6 +39,23 @@ def faired(mesh: Mesh) -> Mesh:
         pull = to_vertices @ (normals * dots(normals, to_faces @ vertices)[:, None])
         vertices += 1.5 * (pull - np.einsum("ijk,ik->ij", facing, vertices))
     return Mesh(vertices, mesh.faces)
+
+
+def _without_seam(vertices: np.ndarray, faces: np.ndarray, average: csr_matrix) -> np.ndarray:
+    """Front and back meet in a low, broad ridge along the outline. Smooth there, unless that would move things far."""
+    a, b, c = (vertices.take(corner, 0) for corner in faces.T)
+    areas = np.cross(b - a, c - a)
+    normals = np.stack([np.bincount(faces.ravel(), np.repeat(axis, 3)) for axis in areas.T], 1).astype(np.float32)
+    normals, smooth = unit(average @ unit(normals)), vertices
+    for _ in range(40):
+        smooth = average @ smooth
+    rise = dots(smooth - vertices, normals)
+    # Less what the surroundings move too, so that a round thing does not shrink.
+    around = rise
+    for _ in range(60):
+        around = average @ around
+    weight = np.exp(-((normals[:, 2] / 0.5) ** 4) - (around / 0.9) ** 4)
+    return vertices + normals * (weight * (1.5 * (rise - around)).clip(-0.7, 0.7))[:, None]
 
 
 def _faces_across(faces: np.ndarray) -> np.ndarray:

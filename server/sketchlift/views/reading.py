@@ -1,6 +1,6 @@
 """The first pass: what the network sees in a drawing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -11,7 +11,10 @@ from ..sketch.normalise import Sketch
 from ..variants.sampling import Variant
 from ..wire.vocabulary import CATEGORIES, VIEWS
 from .consensus import Look, consensus
+from .gaps import with_gaps_closed
 from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, Prediction, ViewNet
+
+_MAY_BE_WIRE = ("chair", "lamp", "table")
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,16 @@ class Reading:
     symmetric: float
 
 
-@torch.inference_mode()
 def read(network: ViewNet, sketch: Sketch, variants: list[Variant], category: str, view: str) -> Reading:
-    """The mean of what the network sees in the drawing, its mirror image and its variants. Hints may be "auto"."""
+    """What the network sees in a sketch. Hints may be "auto"."""
+    reading = _read(network, sketch, variants, category, view)
+    ink = None if category in _MAY_BE_WIRE else with_gaps_closed(sketch.ink, reading.mask)
+    return reading if ink is None else _read(network, replace(sketch, ink=ink), [], category, view)
+
+
+@torch.inference_mode()
+def _read(network: ViewNet, sketch: Sketch, variants: list[Variant], category: str, view: str) -> Reading:
+    """The mean of what the network sees in the drawing, its mirror image and its variants."""
     device = network.position.device
     looks = [Look(sketch.ink), Look(sketch.ink, mirrored=True)]
     looks += [Look.at(variant, sketch.lines, mirrored=bool(k % 2)) for k, variant in enumerate(variants)]
