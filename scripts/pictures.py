@@ -27,7 +27,7 @@ def results() -> Image.Image:
     for name in ("chair.png", "airplane.json", "duck.png", "bear.json", "mug.json"):
         path = ROOT / "examples" / name
         sketch, mesh = normalise(path.read_bytes()), sketchlift.reconstruct(path).mesh
-        views = [picture(mesh, (viewpoint,), TILE) for viewpoint in ((50, 22), (-125, 22))]
+        views = [picture(mesh, (viewpoint,), TILE) for viewpoint in ((35, 20), (-120, 22))]
         columns.append([inked(sketch.as_strokes(sketch.lines), TILE), *views])
     return tiled([tile for row in zip(*columns) for tile in row], len(columns))
 

@@ -10,7 +10,7 @@ from .fairing import faired, neighbours
 from .vectors import dots
 from .volume import Volume
 
-_SMALLEST_PIECE = 6  # In voxels.
+_SMALLEST_PIECE = 25  # In voxels.
 
 
 def mesh_from(volume: Volume) -> Mesh:

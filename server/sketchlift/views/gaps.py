@@ -1,4 +1,4 @@
-"""An outline with a wide gap can be taken for bent wire, or half filled. Closing the gap gives the network a second chance."""
+"""An outline with a wide gap can be taken for wire, or half filled. Closing the gap gives a second chance."""
 
 import numpy as np
 from scipy import ndimage

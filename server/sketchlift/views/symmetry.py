@@ -37,7 +37,7 @@ def completed(solid: Volume, visible: Layer, mirror: Mirror) -> Volume:
     # A limb reaches far out for its size. A broad, shallow patch is only the same side at another depth.
     reach = np.zeros(len(counts))
     np.maximum.at(reach, labels[cells], tree.query(twins, eps=0.3)[0])
-    accepted &= reach > np.maximum(1.6 * _MISSING, 0.5 * np.sqrt(counts * 2) * solid.voxel)
+    accepted &= reach > np.maximum(1.6 * _MISSING, 0.85 * np.sqrt(counts * 2) * solid.voxel)
     if not accepted.any():
         return solid
     near = ndimage.maximum_filter(accepted[labels], 2 * margin + 1).astype(np.float32)

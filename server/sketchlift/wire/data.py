@@ -37,7 +37,8 @@ class Strokes:
 
 
 def _line(stroke: Any) -> np.ndarray:
-    points = np.asarray(stroke[:, :2] if isinstance(stroke, np.ndarray) else [point[:2] for point in stroke])
+    plain = isinstance(stroke, np.ndarray) or set(map(len, stroke)) == {2}
+    points = np.asarray(stroke)[:, :2] if plain else np.asarray([point[:2] for point in stroke])
     if isinstance(stroke, str | dict) or points.dtype.kind not in "iuf":
         raise ValueError
     return points.reshape(len(points), 2)
