@@ -48,8 +48,10 @@ def plan_reconstruct(
         return [mesh, *[mesh.with_suffix(POINTS_SUFFIX)] * points, *[mesh.with_suffix(PREVIEW_SUFFIX)] * preview]
 
     def finished(task: Task) -> bool:
+        if not skip_finished or not destination:
+            return False
         inputs: list[Any] = [each for each in (task.source, side_of(task)) if each is not None]
-        if not skip_finished or not destination or not all(isinstance(each, Path) for each in inputs):
+        if not all(isinstance(each, Path) for each in inputs):
             return False
         try:
             return min(path.stat().st_mtime for path in targets(task)) >= max(path.stat().st_mtime for path in inputs)

@@ -23,7 +23,7 @@ def inked(strokes: Strokes, size: int = 512) -> Image.Image:
     points = fitted(strokes.points, strokes, 3 * size)
     image = Image.new("L", (3 * size, 3 * size), "white")
     pen, radius = ImageDraw.Draw(image), max(size // 128, 2)
-    for line in np.split(points, np.cumsum(strokes.counts)[:-1]):
+    for line in strokes.by_stroke(points):
         pen.line(line.ravel().tolist(), "black", 2 * radius, "curve")
         pen.ellipse([*line[0] - radius, *line[0] + radius], "black")
     return image.reduce(3)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import coo_matrix, csr_matrix
 
 from ..wire.data import Mesh
-from .vectors import dots, unit
+from .vectors import dots, face_crosses, unit
 
 _CREASE = 0.3  # About the angle, in radians, above which two faces are not smoothed into each other.
 
@@ -23,8 +23,7 @@ def faired(mesh: Mesh) -> Mesh:
     vertices = _without_seam(vertices, mesh.faces, average)
 
     # Then each face turns toward the like-facing ones around it, and the vertices move to agree.
-    a, b, c = (vertices.take(corner, 0) for corner in mesh.faces.T)
-    normals, across = unit(np.cross(b - a, c - a)), _faces_across(mesh.faces)
+    normals, across = unit(face_crosses(vertices, mesh.faces)), _faces_across(mesh.faces)
     count = len(normals)
     for _ in range(4):
         likeness = np.einsum("ijk,ik->ij", normals.take(across, 0), normals)
@@ -43,8 +42,7 @@ def faired(mesh: Mesh) -> Mesh:
 
 def _without_seam(vertices: np.ndarray, faces: np.ndarray, average: csr_matrix) -> np.ndarray:
     """Front and back meet in a low, broad ridge along the outline. Smooth there, unless that would move things far."""
-    a, b, c = (vertices.take(corner, 0) for corner in faces.T)
-    areas = np.cross(b - a, c - a)
+    areas = face_crosses(vertices, faces)
     normals = np.stack([np.bincount(faces.ravel(), np.repeat(axis, 3)) for axis in areas.T], 1).astype(np.float32)
     normals, smooth = unit(average @ unit(normals)), vertices
     for _ in range(40):

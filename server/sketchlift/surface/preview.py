@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 
 from ..frames import camera
 from ..wire.data import Mesh
-from .vectors import unit
+from .vectors import face_crosses, unit
 
 _LIGHT = np.array([-0.4, 0.5, 0.77])
 _SHADOW, _CLAY = np.array([46, 52, 72]), np.array([240, 222, 198])
@@ -21,7 +21,7 @@ def picture(mesh: Mesh, viewpoints: tuple[tuple[float, float], ...] = _VIEWPOINT
     pen = ImageDraw.Draw(image)
     for number, view in enumerate(views):
         corners = view[mesh.faces]
-        normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+        normals = unit(face_crosses(view, mesh.faces))
         order = np.argsort(corners[:, :, 2].sum(1))
         order = order[normals[order, 2] > 0]
         light = (0.2 + 0.8 * normals[order] @ _LIGHT).clip(0, 1)

@@ -11,3 +11,9 @@ def dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def unit(vectors: np.ndarray) -> np.ndarray:
     """(N, 3) vectors scaled to length 1; zero vectors stay."""
     return vectors / (np.sqrt(dots(vectors, vectors))[:, None] + 1e-20)
+
+
+def face_crosses(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """(F, 3) each triangle's normal, twice as long as its area."""
+    a, b, c = (vertices.take(corner, 0) for corner in faces.T)
+    return np.cross(b - a, c - a)

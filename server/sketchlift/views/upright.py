@@ -5,6 +5,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from ..frames import similarity
+from ..surface.vectors import face_crosses
 from ..wire.data import Mesh
 
 _NEVER_AT_REST = ("airplane", "bird", "fish", "gun", "human", "tool")
@@ -23,8 +24,7 @@ def _settled(vertices: np.ndarray) -> np.ndarray:
     """The small rotation that rests a nearly upright shape on its feet, if it has a broad footing."""
     points = vertices[:: len(vertices) // 4000 + 1]
     hull = ConvexHull(points, qhull_options="QJ")
-    a, b, c = points[hull.simplices.T]
-    areas, normals = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2, hull.equations[:, :3]
+    areas, normals = np.linalg.norm(face_crosses(points, hull.simplices), axis=1) / 2, hull.equations[:, :3]
     under = normals[:, 1] < -np.cos(_MOST_TILT)
     if areas[under].sum() < 0.2 * np.ptp(points[:, 0]) * np.ptp(points[:, 2]):
         return np.eye(3)

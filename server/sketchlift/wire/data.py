@@ -32,8 +32,12 @@ class Strokes:
             raise InputError("Each stroke must be a list of [x, y] points.") from error
         return cls(np.concatenate([np.empty((0, 2)), *lines]), np.array([len(line) for line in lines], np.int64))
 
+    def by_stroke(self, values: np.ndarray) -> list[np.ndarray]:
+        """Values for each point, as an array for each stroke."""
+        return np.split(values, np.cumsum(self.counts)[:-1])
+
     def to_lists(self) -> list[list[list[float]]]:
-        return [stroke.tolist() for stroke in np.split(self.points, np.cumsum(self.counts)[:-1])]
+        return [stroke.tolist() for stroke in self.by_stroke(self.points)]
 
 
 def _line(stroke: Any) -> np.ndarray:
@@ -146,7 +150,7 @@ class Segmentation:
 
     @property
     def units(self) -> list[list[int]]:
-        return [each.tolist() for each in np.split(self.point_units, np.cumsum(self.lines.counts)[:-1])]
+        return [each.tolist() for each in self.lines.by_stroke(self.point_units)]
 
     @property
     def parts(self) -> list[list[str | None]]:
