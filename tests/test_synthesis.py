@@ -22,6 +22,9 @@ from sketchlift_training.shapes.shape import PARTS
 
 ALWAYS_HAS = {
     "chair": {"seat", "leg"},
+    "stick chair": {"seat", "leg", "back"},
+    "balloon airplane": {"body", "wing"},
+    "cabinet": {"body"},
     "airplane": {"body", "wing"},
     "humanoid": {"head", "torso", "arm", "leg"},
     "quadruped": {"head", "torso", "leg"},
@@ -46,7 +49,7 @@ def test_each_family_is_labelled_and_varied_and_its_outline_follows_its_ink(fami
     assert len({len(shape.faces) for shape in shapes}) >= 4
     assert np.std([np.log(np.ptp(s.vertices[:, 1]) / np.ptp(s.vertices[:, 2])) for s in shapes]) > 0.1
 
-    sample = synthesise(prepare(shapes[0]), rng, "clean")
+    sample = synthesise(prepare(replace(shapes[0], only_doodled=False)), rng, "clean")
     mask = np.kron(sample.maps[T.MASK] >= 0.5, np.ones((2, 2), bool))
     assert np.percentile(apart(mask ^ ndimage.binary_erosion(mask), sample.ink), 95) <= 2.5
 
@@ -65,7 +68,7 @@ def test_targets_hold_a_hidden_layer_only_where_there_is_air_between():
     subject, posed = boxes(*plates, ((0.5, 0, 0), (0.3, 0.8, 0.5)), ((0.5, 0, 0), (0.2, 0.2, 0.2)))
     source = Wobble(np.random.default_rng(0), 0).source()
     maps = T.target_maps(
-        subject, posed, render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces), source
+        subject, posed, render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces), source, True
     )
     channels = [T.MASK, T.FRONT, T.THICKNESS, T.LAYERED, T.FAR_FRONT, T.FAR_THICKNESS]
     assert maps[channels, 64, 32] == pytest.approx([1, 0.8, 0.1, 1, -0.7, 0.1], abs=1e-3)

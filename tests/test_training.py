@@ -48,10 +48,11 @@ def test_the_loss_falls_on_a_batch_that_is_repeated():
     batch = torch.utils.data.default_collate([next(samples) for _ in range(2)])._asdict()
     network = stage.network(width=16, depth=1).to(memory_format=torch.channels_last)
     optimiser, totals = Optimiser(network), []
+    optimiser.rate.fill_(0.004)
     for _ in range(40):
         totals.append(sum(stage.losses(stage.predict(network, batch), batch).values()))
         totals[-1].backward()
-        optimiser.step(0.004)
+        optimiser.step()
         network.zero_grad()
     assert totals[-1] < 0.5 * totals[0]
 

@@ -10,11 +10,14 @@ import numpy as np
 from sketchlift.wire.errors import InputError
 
 from .drawing.people import Drawing
-from .drawing.subject import Subject, prepare, reshaped
+from .drawing.subject import Subject, prepare
 from .shapes.families import procedural_shape
 from .shapes.library import Entry, sampling_odds
+from .shapes.shape import Shape
+from .shapes.variations import combined, reshaped
 
 _POOL = 600
+_COMBINED = 0.08
 
 Item = TypeVar("Item")
 
@@ -34,14 +37,20 @@ class Sources:
         return reusing(lambda: self._subject(rng, real), uses, rng)
 
     def _subject(self, rng: np.random.Generator, real: float) -> Subject:
-        if self._shape_odds.any() and rng.random() < real:
+        if not self.shapes or rng.random() >= real:
+            return prepare(procedural_shape(rng))
+        shape = self._real(rng)
+        return prepare(combined(shape, self._real(rng), rng) if rng.random() < _COMBINED else shape)
+
+    def _real(self, rng: np.random.Generator) -> Shape:
+        if self._shape_odds.any():
             chosen = rng.choice(len(self.shapes), p=self._shape_odds / self._shape_odds.sum())
             try:
-                return prepare(reshaped(self.shapes[chosen].load(), rng))
+                return reshaped(self.shapes[chosen].load(), rng)
             except InputError as error:
                 logging.getLogger(__name__).warning("%s It is left out.", error)
                 self._shape_odds[chosen] = 0
-        return prepare(procedural_shape(rng))
+        return procedural_shape(rng)
 
 
 def reusing(make: Callable[[], Item], uses: int, rng: np.random.Generator) -> Iterator[Item]:

@@ -5,8 +5,9 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -15,22 +16,23 @@ import numpy as np
 import torch
 import torch.distributed as dist
 from torch import Tensor, nn
-from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from tqdm import tqdm
 
 from sketchlift.blocks import Network
 from sketchlift.device import best_device
 from sketchlift.weights import SHIPPED, load_network, save_network, weights_file
+from sketchlift.wire.errors import InputError
 
 from . import report
 from .drawing.people import read_drawings
-from .optimiser import Optimiser
+from .feed import batches
 from .shapes.library import list_shapes
 from .sources import Sources
 from .stages import STAGES
-from .stages.stage import Batch, Stage
+from .stages.stage import Stage
+from .stepping import Scorer, Stepper
 
-_WARM_UP_STEPS = 60
+_WARM_UP_STEPS = 150
 _STEPS_PER_ROW = 50
 _SECONDS_PER_CHECKPOINT = 180
 
@@ -55,30 +57,8 @@ class Recipe:
     compile: bool
 
 
-class Scorer(nn.Module):
-    """The network and its losses as one module, so that they are compiled and distributed together."""
-
-    def __init__(self, stage: Stage, network: Network, bf16: bool) -> None:
-        super().__init__()
-        self.stage, self.network, self.bf16 = stage, network, bf16
-
-    def predict(self, batch: Batch) -> Any:
-        with torch.autocast(next(self.parameters()).device.type, torch.bfloat16, enabled=self.bf16):
-            return self.stage.predict(self.network, batch)
-
-    def forward(self, batch: Batch) -> dict[str, Tensor]:
-        return self.stage.losses(self.predict(batch), batch)
-
-
-@dataclass(frozen=True)
-class Stream(IterableDataset[Any]):
-    stage: Stage
-    sources: Sources
-    seed: list[int]
-
-    def __iter__(self) -> Iterator[Any]:
-        worker = get_worker_info()
-        return self.stage.samples(self.sources, np.random.default_rng([*self.seed, worker.id if worker else 0]))
+def _samples(stage: Stage, sources: Sources, seed: list[int], worker: int) -> Iterator[Any]:
+    return stage.samples(sources, np.random.default_rng([*seed, worker]))
 
 
 def train(recipe: Recipe) -> None:
@@ -89,7 +69,7 @@ def train(recipe: Recipe) -> None:
     network, seen = _first_weights(recipe, stage.network)
     table = recipe.output / f"{recipe.stage}-losses.csv"
 
-    with _team() as (device, rank, world), _stop_signals() as stop:
+    with _team() as (device, rank, world), _stop_signals() as stop, ExitStack() as cleanup:
         if rank == 0:
             save_network(network, recipe.output, seen)
         network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -97,30 +77,28 @@ def train(recipe: Recipe) -> None:
         if recipe.compile:
             scorer.compile()
         shared = nn.parallel.DistributedDataParallel(scorer, broadcast_buffers=False) if world > 1 else scorer
-        optimiser = Optimiser(network)
+        torch.backends.cudnn.benchmark = True
+        stepper = Stepper(shared, network, record=stage.recordable and device.type == "cuda" and world == 1)
         # Seeding by the samples seen so far keeps a resumed run from repeating them.
-        batches = _batches(Stream(stage, Sources(shapes, drawings), [seen, rank]), recipe, device)
+        stream = partial(_samples, stage, Sources(shapes, drawings), [seen, rank])
+        feed = cleanup.enter_context(closing(batches(stream, recipe.batch, _workers(recipe, device), device)))
 
         layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
         bar = tqdm(total=max(round(recipe.minutes * 60), 1), disable=rank > 0, mininterval=1, bar_format=layout)
         began, saved, first, spent = time.monotonic(), 0.0, seen, 0.0
         recent: list[Tensor] = []
-        for step, batch in enumerate(batches, 1):
-            terms = shared(batch)
-            values = torch.stack(list(terms.values()))
-            values.sum().backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 2.0, error_if_nonfinite=True)
+        for step, batch in enumerate(feed, 1):
             cooling = min(1, (1 - spent) / recipe.cooldown) if recipe.cooldown else 1
-            optimiser.step(recipe.rate * min(1, step / _WARM_UP_STEPS) * cooling)
-            network.zero_grad()
+            recent.append(stepper.step(batch, recipe.rate * min(1, step / _WARM_UP_STEPS) * cooling))
             seen += recipe.batch * world
-            recent.append(values.detach())
 
             elapsed = time.monotonic() - began
             spent = _agreed(1.0 if stop.is_set() else elapsed / (recipe.minutes * 60), device)
             if rank == 0 and (step % _STEPS_PER_ROW == 0 or spent >= 1):
                 means = torch.stack(recent).mean(0)
-                report.log_losses(table, seen, dict(zip(terms, means.tolist())))
+                if not means.isfinite().all():
+                    raise InputError("The loss is no longer finite. The last saved weights are kept: lower --rate.")
+                report.log_losses(table, seen, dict(zip(stepper.terms, means.tolist())))
                 bar.set_postfix_str(f"loss {means.sum():.3f}, {(seen - first) / elapsed:.0f} samples/s", refresh=False)
                 if spent >= 1 or elapsed - saved > _SECONDS_PER_CHECKPOINT:
                     saved = elapsed
@@ -143,18 +121,14 @@ def _first_weights(recipe: Recipe, kind: type[Network]) -> tuple[Network, int]:
         return load_network(kind, recipe.output)
     if recipe.start == "scratch":
         torch.manual_seed(0)
-        return kind(**{name: size for name, size in [("width", recipe.width), ("depth", recipe.depth)] if size}), 0
+        sizes = {name: size for name, size in [("width", recipe.width), ("depth", recipe.depth)] if size}
+        return kind(**sizes), 0
     return load_network(kind, SHIPPED if recipe.start == "shipped" else Path(recipe.start))
 
 
-def _batches(stream: Stream, recipe: Recipe, device: torch.device) -> Iterator[Batch]:
+def _workers(recipe: Recipe, device: torch.device) -> int:
     spare_cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - 1
-    workers = recipe.workers if recipe.workers is not None else 0 if device.type == "cpu" else spare_cores
-    for sample in DataLoader(stream, recipe.batch, num_workers=workers, pin_memory=device.type == "cuda"):
-        yield {
-            name: (value.float() if value.is_floating_point() else value).to(device, non_blocking=True)
-            for name, value in sample._asdict().items()
-        }
+    return recipe.workers if recipe.workers is not None else 0 if device.type == "cpu" else spare_cores
 
 
 @contextmanager

@@ -7,11 +7,11 @@ INK_SIZE = 256
 
 def mark(points: np.ndarray, size: int = INK_SIZE) -> np.ndarray:
     """(size, size) bool raster of the pixels that hold any of the (N, 2) canvas points."""
-    cells = np.floor((points + 1) * (size / 2)).astype(np.int64)
-    cells = cells[((cells >= 0) & (cells < size)).all(axis=1)]
-    ink = np.zeros((size, size), bool)
-    ink[cells[:, 1], cells[:, 0]] = True
-    return ink
+    # What lies off the canvas lands in a margin, which is cut off.
+    cells = (points * (size / 2) + (size / 2 + 1)).clip(0, size + 1).astype(np.int32)
+    ink = np.zeros((size + 2, size + 2), bool)
+    ink.ravel()[cells[:, 1] * (size + 2) + cells[:, 0]] = True
+    return ink[1:-1, 1:-1].copy()
 
 
 def cells_of(points: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:

@@ -44,8 +44,9 @@ class Prediction(NamedTuple):
 
 
 class Attention(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, heads: int) -> None:
         super().__init__()
+        self.heads = heads
         self.norm = nn.LayerNorm(width)
         self.query_key_value = nn.Linear(width, 3 * width)
         self.out = nn.Linear(width, width)
@@ -54,11 +55,25 @@ class Attention(nn.Module):
         )
 
     def forward(self, x: Tensor) -> Tensor:
-        query, key, value = self.query_key_value(self.norm(x)).unflatten(2, (3, -1, 32)).permute(2, 0, 3, 1, 4)
-        # Written out, because for so few tokens the fused kernel is several times slower on a CPU.
-        attended = (query @ key.mT * 32**-0.5).softmax(3) @ value
+        query, key, value = self.query_key_value(self.norm(x)).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        if self.training and x.is_cpu:  # There, the fused kernel's backward pass is several times slower.
+            attended = (query @ key.mT * query.shape[3] ** -0.5).softmax(3) @ value
+        else:
+            attended = F.scaled_dot_product_attention(query, key, value)
         x = x + self.out(attended.transpose(1, 2).flatten(2))
         return x + self.mlp(x)
+
+
+class Mixer(nn.Module):
+    """Attention among the pixels of a feature map, so that a leg can find its foot and its twin."""
+
+    def __init__(self, width: int, size: int, layers: int) -> None:
+        super().__init__()
+        self.position = nn.Parameter(0.5 * torch.randn(size**2, width))
+        self.layers = nn.Sequential(*[Attention(width, 3) for _ in range(layers)])
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.layers(x.flatten(2).mT + self.position).mT.unflatten(2, x.shape[2:])
 
 
 class SideRows(nn.Module):
@@ -85,21 +100,27 @@ class SideRows(nn.Module):
 
 
 class ViewNet(Network):
-    """`width` channels at a quarter of the ink's size, and `depth` attention layers at a thirty-second of it."""
+    """`width` channels at a quarter of the ink's size, and `depth` attention layers at a thirty-second of it.
+
+    At a sixteenth there are `mixing` more, on the way down and again on the way up.
+    """
 
     stage = "views"
 
-    def __init__(self, width: int = 32, depth: int = 5) -> None:
-        super().__init__(width=width, depth=depth)
+    def __init__(self, width: int = 48, depth: int = 6, mixing: int = 2) -> None:
+        super().__init__(width=width, depth=depth, mixing=mixing)
         fine, middle, coarse, token = width, 2 * width, 3 * width, 6 * width
         self.stem = conv(16, fine)
         self.side = SideRows(fine)
         self.down = nn.ModuleList([down(fine, middle), down(middle, coarse)])
+        self.mixers = nn.ModuleList(
+            Mixer(coarse, INK_SIZE // 16, mixing) if mixing else nn.Identity() for _ in ("down", "up")
+        )
         self.to_tokens = nn.Sequential(nn.ReLU(), conv(coarse, token, 3, 2))
         self.position = nn.Parameter(0.5 * torch.randn(1 + (INK_SIZE // 32) ** 2, token))
         self.category_hint = nn.Embedding(len(CATEGORIES) + 1, token, padding_idx=0)
         self.view_hint = nn.Embedding(len(VIEWS) + 1, token, padding_idx=0)
-        self.attention = nn.Sequential(*[Attention(token) for _ in range(depth)], nn.LayerNorm(token))
+        self.attention = nn.Sequential(*[Attention(token, token // 32) for _ in range(depth)], nn.LayerNorm(token))
         self.heads = nn.Linear(token, sum(_HEAD_SIZES))
         self.up = nn.ModuleList([Up(token, coarse), Up(coarse, middle), Up(middle, fine)])
         self.maps = nn.Conv2d(fine, 4 * sum(_MAP_CHANNELS), 3, padding=1)
@@ -111,12 +132,14 @@ class ViewNet(Network):
         skips = [x]
         for halve in self.down:
             skips.append(halve(skips[-1]))
+        skips[-1] = self.mixers[0](skips[-1])
         grid = self.to_tokens(skips[-1])
         tokens = F.pad(grid.flatten(2).transpose(1, 2), (0, 0, 1, 0)) + self.position
         hints = self.category_hint(category + 1) + self.view_hint(view + 1)
         tokens = self.attention(tokens + 0.3 * hints[:, None])
         x = tokens[:, 1:].transpose(1, 2).unflatten(2, grid.shape[2:]).contiguous(memory_format=torch.channels_last)
-        for up in self.up:
+        x = self.mixers[1](self.up[0](x, skips.pop()))
+        for up in self.up[1:]:
             x = up(x, skips.pop())
         # Split while flat: otherwise the backward pass takes single channels for channels-last, and copies slowly.
         flat = F.pixel_shuffle(self.maps(x).contiguous(), 2).flatten(2).float().split(_MAP_CHANNELS, 1)

@@ -15,7 +15,7 @@ from ..files import write_atomically
 from ..wire.errors import InputError
 
 SHIPPED = Path(__file__).parent
-FORMAT = 1
+FORMAT = 2
 
 Kind = TypeVar("Kind", bound=Network)
 
@@ -39,6 +39,8 @@ def load_network(kind: type[Kind], folder: Path) -> tuple[Kind, int]:
             about = json.loads((file.metadata() or {})["sketchlift"])
             if about["format"] > FORMAT:
                 raise InputError(f"{path} was written by a newer Sketchlift, so update this one.")
+            if about["format"] == 1 and kind.stage == "views":
+                about["network"]["mixing"] = 0
             network = kind(**about["network"])
             network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from sketchlift.frames import to_pixels
+from sketchlift.sketch.lines import Lines
 from sketchlift.sketch.raster import INK_SIZE
 
-from ..render import Fragments
+from ..render import Fragments, render
 from . import lines
+from .subject import Subject
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Hand:
     seams: bool = True  # Whether a line marks where two pieces meet.
     shortest: int = 1
     merge: float = 0  # Parallel lines within this distance become one.
+    sticks: bool = False  # Whether a thin rod is drawn as its centre line.
     see_through: float = 0  # Share of pieces whose hidden outline shows.
     fluent: bool = False  # Whether the pen stays down from one line to the next.
     wobble: float = 0  # Waviness that the shape follows.
@@ -30,6 +34,9 @@ class Hand:
     redraw: float = 0
     marks: int = 0  # Eyes, windows and stripes that are not geometry.
     hatches: int = 0
+    straight: int = 1  # The length of the straight pieces that a curve is made of, as with a mouse.
+    gap: float = 0  # The radius of a spot where the outline is left open.
+    pen: float = 0  # In an image, strokes within this distance run together.
 
 
 def pick_hand(rng: np.random.Generator, style: str) -> Hand:
@@ -39,13 +46,14 @@ def pick_hand(rng: np.random.Generator, style: str) -> Hand:
         return rng.uniform(low, high) if rng.random() < share else 0
 
     if style == "clean":
-        return Hand(crease=rng.uniform(32, 65), seams=rng.random() < 0.7, merge=some(0.25, 1, 2))
+        return Hand(crease=32 + 55 * rng.random() ** 1.6, seams=rng.random() < 0.7, pen=some(0.7, 1, 2.2))
     if style == "rough":
         return Hand(
-            crease=rng.uniform(35, 80),
+            crease=rng.uniform(35, 88),
             seams=rng.random() < 0.5,
             shortest=int(rng.integers(2, 10)),
-            merge=some(0.5, 1, 4),
+            merge=some(0.3, 1, 4),
+            sticks=rng.random() < 0.1,
             wobble=some(0.7, 0, 1),
             skew=some(0.3, 0, 0.5),
             slip=rng.uniform(0.2, 1.1),
@@ -54,31 +62,39 @@ def pick_hand(rng: np.random.Generator, style: str) -> Hand:
             redraw=some(0.6, 0, 0.6),
             marks=int(some(0.2, 1, 4)),
             hatches=int(some(0.1, 1, 3)),
+            pen=some(0.6, 1.2, 2.5),
         )
+    outline_only = rng.random() < 0.1
     return Hand(
-        crease=rng.uniform(50, 88),
-        step=rng.uniform(0.03, 0.2),
-        seams=rng.random() < 0.6,
+        crease=180 if outline_only else rng.uniform(50, 88),
+        step=0.6 if outline_only else rng.uniform(0.03, 0.2),
+        seams=not outline_only and rng.random() < 0.65,
         shortest=int(rng.integers(8, 24)),
         merge=rng.uniform(4, 12) if rng.random() < 0.7 else rng.uniform(10, 19),
-        see_through=some(0.4, 0.3, 1),
+        sticks=rng.random() < 0.65,
+        see_through=0 if outline_only else some(0.4, 0.3, 1),
         fluent=rng.random() < 0.65,
-        wobble=rng.uniform(0.8, 2.6),
+        wobble=rng.uniform(0.6, 3.2),
         skew=rng.uniform(0.3, 1.5),
         slip=rng.uniform(0.4, 2.8),
         ends=rng.uniform(1.5, 9),
         omit=some(0.6, 0, 0.3),
         redraw=some(0.2, 0, 0.3),
         marks=int(some(0.45, 1, 5)),
-        hatches=int(some(0.12, 1, 3)),
+        hatches=int(some(0.15, 1, 3)),
+        straight=int(some(0.4, 5, 16)) or 1,
+        gap=some(0.14, 8, 34),
     )
 
 
 def draw(
-    fragments: Fragments, normals: np.ndarray, piece: np.ndarray, hand: Hand, rng: np.random.Generator
+    subject: Subject, posed: np.ndarray, fragments: Fragments, normals: np.ndarray, hand: Hand, rng: np.random.Generator
 ) -> list[np.ndarray]:
-    """(N, 2) strokes in pixels, for a shape rendered at INK_SIZE."""
-    crease = np.cos(np.radians(hand.crease))
+    """(N, 2) strokes in pixels, for a subject whose vertices are at `posed`, rendered at INK_SIZE."""
+    piece, crease = subject.piece, np.cos(np.radians(hand.crease))
+    sticks = hand.sticks and len(subject.spine_counts)
+    if sticks:
+        fragments = render(posed, subject.faces[: subject.shape.first_rod_face], INK_SIZE, len(fragments.z))
     edges = lines.find_edges(fragments.z[0], fragments.face[0], normals, piece, crease, hand.step, hand.seams)
     pieces = piece.max() + 1
     if hand.see_through:
@@ -89,6 +105,9 @@ def draw(
     points += 0.35
     if hand.merge:
         points, starts = lines.merge_parallels(points, starts, INK_SIZE, hand.merge)
+    if sticks:
+        spines, counts = _spines(subject, posed, fragments, rng.random() < hand.see_through)
+        points, starts = np.concatenate([points, spines]), np.r_[starts, len(points) + np.cumsum(counts)]
     if hand.slip:
         if hand.fluent:
             points, starts = lines.chain(points, starts, 6 + hand.merge)
@@ -98,8 +117,38 @@ def draw(
             points = lines.soften(points, starts, int(1 + hand.wobble * rng.uniform(1, 3)))
         dice = rng.normal(size=(len(starts), 2, 10)), rng.random((len(starts), 2))
         points, starts = _unsteady(points, starts, hand.slip, hand.ends, hand.omit, hand.redraw, *dice)
+    if hand.pen:
+        points, starts = lines.merge_parallels(points, starts, INK_SIZE, hand.pen)
+    if hand.gap and len(points):
+        kept = np.hypot(*(points - points[rng.integers(len(points))]).T) > hand.gap
+        points, counts = _runs(points, starts[:-1], kept, 2)
+        starts = np.r_[0, np.cumsum(counts)]
     strokes = [points[a:b] for a, b in zip(starts[:-1], starts[1:])]
+    if hand.straight > 1:
+        strokes = [np.concatenate([stroke[:: hand.straight], stroke[-1:]]) for stroke in strokes]
     return strokes + _decorations(fragments.hits > 0, hand, rng)
+
+
+def _spines(subject: Subject, posed: np.ndarray, bulk: Fragments, hidden_too: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The points and counts of the rods' centre lines, where the `bulk` does not hide them."""
+    spines = Lines(posed[-subject.spine_counts.sum() :], subject.spine_counts)
+    flat = Lines(spines.points[:, :2], spines.counts)
+    even = flat.resampled(2.2 / INK_SIZE)
+    along, lengths = flat.travelled()
+    share = (np.arange(len(even.points)) - even.first[even.owner]) / (even.counts - 1)[even.owner]
+    z = np.interp(along[flat.first][even.owner] + share * lengths[even.owner], along, spines.points[:, 2])
+    pixels = to_pixels(even.points, INK_SIZE)
+    column, row = pixels.round().astype(int).clip(0, INK_SIZE - 1).T
+    return _runs(pixels, even.first, hidden_too | (z + 0.02 > bulk.z[0, row, column]), 5)
+
+
+def _runs(points: np.ndarray, first: np.ndarray, kept: np.ndarray, shortest: int) -> tuple[np.ndarray, np.ndarray]:
+    """The points and counts of the unbroken stretches that are `kept`, in strokes that begin at `first`."""
+    breaks = ~kept
+    breaks[first] = True
+    run = np.cumsum(breaks)[kept]
+    counts = np.bincount(run)
+    return points[kept][counts[run] >= shortest], counts[counts >= shortest]
 
 
 @njit(cache=True, fastmath=True)

@@ -64,18 +64,19 @@ def by_a_person(drawing: Drawing, rng: np.random.Generator) -> Labelled:
 def from_a_shape(subject: Subject, rng: np.random.Generator) -> Labelled | None:
     """None if nothing was drawn."""
     style = rng.choice(STYLES, p=[0.22, 0.13, 0.65] if subject.simple else [0.5, 0.25, 0.25])
+    style = "doodle" if subject.shape.only_doodled else style
     # A hidden line cannot be labelled from what lies in front of it.
-    hand = replace(pick_hand(rng, style), see_through=0)
+    hand = replace(pick_hand(rng, style), see_through=0, straight=1)
     posed = pose(subject, style, hand, rng, dimensions=2).vertices
     fragments = render(posed, subject.faces, INK_SIZE, layers=1)
-    strokes = [s for s in draw(fragments, face_normals(posed, subject.faces), subject.piece, hand, rng) if len(s)]
+    strokes = [s for s in draw(subject, posed, fragments, face_normals(posed, subject.faces), hand, rng) if len(s)]
     if not strokes:
         return None
     points, counts = np.concatenate(strokes), np.array([len(stroke) for stroke in strokes])
 
     # An edge belongs to the nearer of the parts that meet at it. Depth leads the key, and the label rides along.
     z, face = fragments.z[0, ::2, ::2], fragments.face[0, ::2, ::2]
-    label = np.array([label_of(subject.category, part) for part in PARTS])[subject.parts]
+    label = np.array([label_of(subject.category, part) for part in PARTS])[subject.shape.parts]
     key = ndimage.maximum_filter(np.where(face >= 0, ((z.clip(-9) + 9) * 99).astype(int) * 256 + label[face] + 1, 0), 3)
     column, row = (points / 2).clip(0, len(z) - 1).astype(int).T
     labels = ndimage.median_filter(spread(key, key > 0)[row, column] % 256 - 1, 7)

@@ -17,7 +17,7 @@ from sketchlift.wire.errors import InputError
 from sketchlift.wire.vocabulary import CATEGORIES
 
 from ..shapes.shape import centred
-from .sample import Sample
+from .sample import HINTED, Sample
 from .targets import CHANNELS, MASK
 
 _KINDS = {
@@ -101,7 +101,8 @@ def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
     maps[MASK] = solid
     ink, category = raster(strokes, INK_SIZE), CATEGORIES.index(drawing.category) if drawing.category else -1
     weight = (0.4 * solid + empty).astype(np.float32)
-    return Sample(ink, np.zeros_like(ink), -1, -1, maps, weight, category, np.nan, np.nan, np.nan)
+    hint = category if rng.random() < HINTED else -1
+    return Sample(ink, np.zeros_like(ink), hint, -1, maps, weight, category, np.nan, np.nan, np.nan)
 
 
 def _holes(line: np.ndarray, frame: np.ndarray, body: np.ndarray) -> np.ndarray:

@@ -1,8 +1,10 @@
 """One training sample: a shape, posed before a camera, drawn by a hand, with its target maps."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from sketchlift.frames import FILL, SIDE, camera, pixel_centres, to_pixels
 from sketchlift.sketch.lines import Lines
@@ -17,15 +19,17 @@ from .subject import Subject
 from .targets import target_maps
 
 _WAVE_NUMBERS = np.geomspace(0.012, 0.06, 6)[:, None]
+HINTED = 0.35  # The share of samples that are told their category.
 STYLES = ("clean", "rough", "doodle")
 # Nobody doodles an intricate model, so those are more often traced.
-_STYLE_ODDS = {"simple": [0.3, 0.17, 0.53], "intricate": [0.53, 0.29, 0.18]}
+_STYLE_ODDS = {"simple": [0.36, 0.22, 0.42], "intricate": [0.52, 0.31, 0.17]}
 
 # The odds of VIEWS. People favour the profile of a long thing, the more so in a doodle.
 _LONG = ("quadruped", "bird", "fish", "vehicle", "gun", "vessel")
+_ANY_ANGLE = ("airplane", "fish", "food", "gun", "tool")
 _VIEW_ODDS = {
     "long": ([0.03, 0.27, 0.01, 0.69], [0.03, 0.7, 0.0, 0.27]),
-    "airplane": ([0.01, 0.13, 0.13, 0.73], [0.0, 0.17, 0.58, 0.25]),
+    "airplane": ([0.01, 0.13, 0.13, 0.73], [0.0, 0.17, 0.2, 0.63]),
     "human": ([0.33, 0.06, 0.0, 0.61], [0.7, 0.05, 0.0, 0.25]),
     "chair": ([0.13, 0.1, 0.01, 0.76], [0.2, 0.08, 0.0, 0.72]),
     "other": ([0.16, 0.1, 0.02, 0.72], [0.55, 0.1, 0.01, 0.34]),
@@ -65,12 +69,23 @@ def pick_view(rng: np.random.Generator, category: str | None, doodle: bool) -> t
             return view, turn, min(tilt, 40)
         case "side":
             return view, 90 * way + turn, min(tilt, 40)
+        case "top" if category == "airplane" and doodle:
+            return view, 180 + rng.normal(0, 20), 90 - min(tilt, 30)
+        case "three-quarter" if category == "airplane" and doodle and rng.random() < 0.8:
+            # A body drawn across the page, with a wing above and a wing below, is seen from the side and from above.
+            return view, 90 * way + rng.normal(0, 14), rng.uniform(38, 56)
         case "top" if category == "airplane":
             return view, rng.choice([90, 90, 90, 90, 180, 0]) * way + 2 * turn, 90 - loose * rng.uniform(0, 50)
         case "top":
             return view, turn, 90 - min(tilt, 30)
     azimuth = rng.uniform(17, 68) + 90 * (rng.random() < 0.05)
-    return view, way * azimuth, rng.uniform(3, 33) + 10 * doodle if rng.random() < 0.88 else rng.uniform(-5, 50)
+    return (
+        view,
+        way * azimuth,
+        rng.uniform(3, 33) + (13 if category == "chair" else 8) * doodle
+        if rng.random() < 0.88
+        else rng.uniform(-5, 50),
+    )
 
 
 def pose(subject: Subject, style: str, hand: Hand, rng: np.random.Generator, dimensions: int) -> Pose:
@@ -79,6 +94,8 @@ def pose(subject: Subject, style: str, hand: Hand, rng: np.random.Generator, dim
     lens = camera(azimuth, elevation)
     if style == "doodle" and rng.random() < 0.5:
         lens = _oblique(lens, VIEWS[view], rng)
+    if subject.category in _ANY_ANGLE and style != "clean" and rng.random() < 0.2:
+        lens = Rotation.from_rotvec([0, 0, rng.normal(0, 0.45)]).as_matrix() @ lens
     posed = centred(_skewed(subject.vertices @ lens.T, hand.skew, rng))
     posed *= FILL * rng.uniform(0.975, 1.005) / max(np.abs(posed[:, :dimensions]).max(), 0.15)
     return Pose(posed, view, azimuth, elevation)
@@ -87,19 +104,21 @@ def pose(subject: Subject, style: str, hand: Hand, rng: np.random.Generator, dim
 def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = None) -> Sample:
     style = style or rng.choice(STYLES, p=_STYLE_ODDS["simple" if subject.simple else "intricate"])
     hand = pick_hand(rng, style)
-    with_side = rng.random() < 0.15
+    if subject.shape.only_doodled:
+        style, hand = "doodle", replace(pick_hand(rng, "doodle"), sticks=True, step=0.05, crease=60, seams=True)
+    with_side = rng.random() < (0.1 if style == "doodle" else 0.22)
     posed, view, azimuth, elevation = pose(subject, style, hand, rng, dimensions=2 + with_side)
     fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
     wobble = Wobble(rng, hand.wobble)
-    ink = wobble.ink(draw(fragments, normals, subject.piece, hand, rng))
+    ink = wobble.ink(draw(subject, posed, fragments, normals, hand, rng))
     side = draw_view(subject, posed @ SIDE.T, hand, rng) if with_side else np.zeros_like(ink)
     category = CATEGORIES.index(subject.category) if subject.category else -1
     return Sample(
         ink,
         side,
-        category if rng.random() < 0.25 else -1,
-        view if rng.random() < 0.25 else -1,
-        target_maps(subject, posed, fragments, normals, wobble.source()),
+        category if rng.random() < HINTED else -1,
+        view if rng.random() < 0.2 else -1,
+        target_maps(subject, posed, fragments, normals, wobble.source(), from_above=elevation > 3),
         np.ones((MAP_SIZE, MAP_SIZE), np.float32),
         category,
         float(azimuth),
@@ -111,7 +130,7 @@ def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = N
 def draw_view(subject: Subject, posed: np.ndarray, hand: Hand, rng: np.random.Generator) -> np.ndarray:
     """The ink for a subject whose vertices are at `posed` in the canvas frame."""
     fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
-    return Wobble(rng, hand.wobble).ink(draw(fragments, normals, subject.piece, hand, rng))
+    return Wobble(rng, hand.wobble).ink(draw(subject, posed, fragments, normals, hand, rng))
 
 
 def _oblique(lens: np.ndarray, view: str, rng: np.random.Generator) -> np.ndarray:
@@ -155,7 +174,8 @@ class Wobble:
 
     def source(self) -> np.ndarray:
         """(2, MAP_SIZE, MAP_SIZE): where each map pixel was before the displacement."""
-        return np.ascontiguousarray((_MAP_PIXELS - self.shift(_MAP_PIXELS)).T).reshape(2, MAP_SIZE, MAP_SIZE)
-
-
-_MAP_PIXELS = np.stack(np.meshgrid(*[to_pixels(pixel_centres(MAP_SIZE), INK_SIZE)] * 2), -1).reshape(-1, 2)
+        # On a grid, each wave is a product of one along the rows and one along the columns.
+        ticks = to_pixels(pixel_centres(MAP_SIZE), INK_SIZE)
+        across, upward = np.outer(self.waves[:, 0], ticks), np.outer(ticks, self.waves[:, 1]) + self.phases
+        by_row = np.hstack([np.sin(upward), np.cos(upward)]) * np.tile(self.sizes.T, 2)[:, None]
+        return np.stack(np.meshgrid(ticks, ticks)) - by_row @ np.vstack([np.cos(across), np.sin(across)])

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from ..render import Fragments, hidden_from_all
-from .subject import LOOKOUTS, Subject
+from .subject import LEVEL, LOOKOUTS, Subject
 
 # Channels of a target. `hit` marks where the others hold: on the mask, and on parts thinner than a pixel.
 MASK, HIT, FRONT, THICKNESS, LAYERED, FAR_FRONT, FAR_THICKNESS = range(7)
@@ -14,12 +14,15 @@ _NARROWEST_GAP = 0.07
 
 
 def target_maps(
-    subject: Subject, posed: np.ndarray, fragments: Fragments, normals: np.ndarray, source: np.ndarray
+    subject: Subject, posed: np.ndarray, fragments: Fragments, normals: np.ndarray, source: np.ndarray, from_above: bool
 ) -> np.ndarray:
-    """(CHANNELS, S, S) maps. `source` (2, S, S) says where each pixel falls in `fragments`, as column and row."""
+    """(CHANNELS, S, S) maps. `source` (2, S, S) says where each pixel falls in `fragments`, as column and row.
+
+    A cup is hollow only when it is drawn `from_above`, since nothing else tells it from a can.
+    """
     chosen, coverage = _choose_pixels(fragments.hits, source)
     middles, gaps = _find_gaps(*fragments, chosen, subject.faces, posed, subject.vertices)
-    empty = gaps[~hidden_from_all(middles, LOOKOUTS, subject.heights)]
+    empty = gaps[~hidden_from_all(middles, LOOKOUTS[: None if from_above else LEVEL], subject.heights)]
     open_after = np.zeros(coverage.shape, np.int32)
     np.add.at(open_after, (empty[:, 0], empty[:, 1]), 1 << empty[:, 2])
     return _fill(*fragments, normals, source, chosen, coverage, open_after)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -55,12 +55,22 @@ def _skin(rings: int, sides: int) -> np.ndarray:
     return np.concatenate([np.stack(corners, -1).reshape(-1, 3) for corners in triangles])
 
 
+class _Piece(NamedTuple):
+    """`spine` runs along its middle. `radius` is a tube's largest, and infinite for anything else."""
+
+    vertices: np.ndarray
+    faces: np.ndarray
+    parts: np.ndarray
+    spine: np.ndarray
+    radius: float
+
+
 class Builder:
     """Collects labelled primitives, and rolls the dice for a family. `pair` adds the mirror image in x."""
 
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng = rng
-        self._pieces: list[tuple[np.ndarray, np.ndarray, int]] = []
+        self._pieces: list[_Piece] = []
 
     def between(self, low: float, high: float) -> float:
         return low + (high - low) * self.rng.random()
@@ -75,11 +85,23 @@ class Builder:
     def pick(self, *choices: Any) -> Any:
         return choices[self.rng.integers(len(choices))]
 
-    def loft(self, part: str, rings: np.ndarray, pair: bool = False) -> None:
-        """`rings` is (R, S, 3); the first and the last must be convex."""
-        vertices = np.concatenate([rings.reshape(-1, 3), rings[[0, -1]].mean(1)])
-        for copy in [vertices, vertices * [-1, 1, 1]][: 1 + pair]:
-            self._pieces.append((copy, _skin(*rings.shape[:2]), PARTS.index(part)))
+    def loft(self, part: str, rings: np.ndarray, pair: bool = False, radius: float = np.inf) -> None:
+        """`rings` is (R, S, 3); the first and the last must be convex. Only a tube has a `radius`."""
+        centres = rings.mean(1)
+        vertices, faces = np.concatenate([rings.reshape(-1, 3), centres[[0, -1]]]), _skin(*rings.shape[:2])
+        parts = np.full(len(faces), PARTS.index(part))
+        for flip in [vec(1, 1, 1), vec(-1, 1, 1)][: 1 + pair]:
+            self._pieces.append(_Piece(vertices * flip, faces, parts, centres * flip, radius))
+
+    def sheet(self, part: str, middle: np.ndarray, skin: np.ndarray, beyond: str | None = None) -> None:
+        """A curved plate, `skin` to each side of an (R, C, 3) grid. Its later rows may be another part, `beyond`."""
+        rings = np.concatenate([middle + skin, (middle - skin)[:, ::-1]], 1)
+        # Closed by pressing its ends flat, since a cap would span the curve.
+        ends = np.concatenate([middle, middle[:, ::-1]], 1)[[0, -1]]
+        rings = np.concatenate([ends[:1], rings, ends[1:]])
+        faces = _skin(*rings.shape[:2])[: -2 * rings.shape[1]]
+        parts = np.where(faces.min(1) < faces.max() // 2, PARTS.index(part), PARTS.index(beyond or part))
+        self._pieces.append(_Piece(rings.reshape(-1, 3), faces, parts, middle[:, 0], np.inf))
 
     def tube(
         self, part: str, path: ArrayLike, radii: ArrayLike, section: np.ndarray = ROUND, pair: bool = False
@@ -95,7 +117,7 @@ class Builder:
             previous = previous - tangent * (previous @ tangent)
             across[i] = previous = previous / (np.sqrt(previous @ previous) + 1e-12)
         axes = np.stack([across, np.cross(along, across)], 1) * sizes[:, :, None]
-        self.loft(part, line[:, None] + section @ axes, pair)
+        self.loft(part, line[:, None] + section @ axes, pair, sizes.max())
 
     def limb(
         self,
@@ -156,15 +178,28 @@ class Builder:
     def wheel(self, centre: np.ndarray, radius: float, width: float, pair: bool = True) -> None:
         self.tube("wheel", [centre - vec(width, 0, 0), centre + vec(width, 0, 0)], radius, oval(18), pair)
 
-    def finish(self, category: str | None) -> Shape:
-        vertices, faces, parts = zip(*self._pieces)
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        vertices = np.concatenate([piece.vertices for piece in self._pieces])
+        return vertices.min(0), vertices.max(0)
+
+    def finish(self, category: str | None, only_doodled: bool = False) -> Shape:
+        low, high = self.bounds()
+        widest = (high - low).max() * (0.03 if only_doodled else self.size(0.015, 0.035))
+        bulk: list[_Piece] = []
+        rods: list[_Piece] = []
+        for piece in self._pieces:
+            (rods if piece.radius < min(widest, np.ptp(piece.spine, axis=0).max() / 4) else bulk).append(piece)
+        vertices, faces, parts, _, _ = zip(*bulk, *rods)
         starts = np.cumsum([0, *map(len, vertices)])
         return Shape(
             np.concatenate(vertices),
             np.concatenate([piece + start for piece, start in zip(faces, starts)]),
-            np.repeat(parts, [len(piece) for piece in faces]),
+            np.concatenate(parts),
             category,
             procedural=True,
+            only_doodled=only_doodled,
+            spines=tuple(rod.spine for rod in rods),
+            first_rod_face=sum(len(piece.faces) for piece in bulk),
         )
 
 

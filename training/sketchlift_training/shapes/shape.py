@@ -13,13 +13,19 @@ PARTS = (
 
 @dataclass(frozen=True)
 class Shape:
-    """`vertices` (V, 3) in the object frame, `faces` (F, 3) wound either way, `parts` (F,) indices into PARTS."""
+    """`vertices` (V, 3) in the object frame, `faces` (F, 3) wound either way, `parts` (F,) indices into PARTS.
+
+    `spines` are the (N, 3) centre lines of its thin rods, whose faces come last, from `first_rod_face` on.
+    """
 
     vertices: np.ndarray
     faces: np.ndarray
     parts: np.ndarray
     category: str | None
     procedural: bool = False
+    only_doodled: bool = False
+    spines: tuple[np.ndarray, ...] = ()
+    first_rod_face: int | None = None
 
 
 def centred(vertices: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import torch
 from PIL import Image
 
 from sketchlift.views.network import Prediction, ViewNet
@@ -15,13 +16,23 @@ from ..sources import Sources
 from .stage import Batch, Stage
 from .views_losses import losses
 
-_BY_PEOPLE = 0.05
+_BY_PEOPLE = 0.03
 
 
 def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Sample]:
-    for subject in sources.subjects(rng, real=0.55, uses=7):
+    for subject in sources.subjects(rng, real=0.47, uses=7):
         by_a_person = sources.drawings and rng.random() < _BY_PEOPLE
         yield as_sample(sources.drawing(rng), rng) if by_a_person else synthesise(subject, rng)
+
+
+def _half_mirrored(batch: Batch) -> Batch:
+    """Every second sample as its mirror image, which has the same profile."""
+    odd = torch.arange(len(batch["ink"]), device=batch["ink"].device) % 2 > 0
+    channel = torch.arange(T.CHANNELS, device=odd.device)[:, None, None]
+    sign = torch.where((channel == T.FRONT_NORMAL.start) | (channel == T.BACK_NORMAL.start), -1, 1)
+    other = {name: batch[name].flip(-1) for name in ("ink", "mask_weight")}
+    other |= {"maps": batch["maps"].flip(-1) * sign, "azimuth": -batch["azimuth"]}
+    return batch | {name: torch.where(odd.view(-1, *[1] * (v.ndim - 1)), v, batch[name]) for name, v in other.items()}
 
 
 def _predict(network: ViewNet, batch: Batch) -> Prediction:
@@ -48,4 +59,4 @@ def _sheet(out: Prediction, batch: Batch) -> Image.Image:
     return tiled([Image.fromarray((255 * s.clip(0, 1)).astype(np.uint8).transpose(1, 2, 0)) for s in strips], across=2)
 
 
-STAGE = Stage(ViewNet, _samples, _predict, losses, _sheet)
+STAGE = Stage(ViewNet, _samples, _predict, losses, _sheet, _half_mirrored, recordable=True)

@@ -8,6 +8,8 @@ from sketchlift.views.network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, Predictio
 
 from ..drawing import targets as T
 
+_FIRST_AZIMUTH, _FIRST_ELEVATION = float(AZIMUTHS[0]), float(ELEVATIONS[0])
+
 
 def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     """Weighted terms to be summed. `batch` holds the fields of Sample, stacked."""
@@ -24,6 +26,7 @@ def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     offset = _total(error * hit) / (_total(hit) + 1) * (1 - _total(batch["side"][:, None]).sign())
     thickness_error = torch.where(layered > 0, out.near_thickness, out.thickness) - thickness
     back_error = error - thickness_error
+    far_error = out.far_front - far_front
     normal_errors = [(out.front_normal - maps[:, T.FRONT_NORMAL]), (out.back_normal - maps[:, T.BACK_NORMAL])]
     toward, away = [(e.square().sum(1, keepdim=True) + 1e-3).sqrt() for e in normal_errors]
     mask_error = F.binary_cross_entropy_with_logits(out.mask, mask, reduction="none") * batch["mask_weight"][:, None]
@@ -35,13 +38,14 @@ def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         + 1.5 * _slope(back_error, hit, weight, 2),
         "thickness": (thickness_error.abs() * (2 * one + 3 * two)).sum(),
         "layers": 0.7 * (layered_error * weight * (1 + 0.6 * layered)).sum()
-        + 3 * (((out.far_front - far_front - offset).abs() + (out.far_thickness - far_thickness).abs()) * two).sum(),
+        + 3 * (((far_error - offset).abs() + (out.far_thickness - far_thickness).abs()) * two).sum()
+        + 2 * _slope(far_error, layered, two, 2),
         "normal": ((0.8 * toward + 0.3 * away) * weight).sum(),
         "category": 0.08
         * F.cross_entropy(out.category, batch["category"], ignore_index=-1, reduction="sum")
         / len(hit),
-        "camera": 0.05 * _angle(out.azimuth, AZIMUTHS, batch["azimuth"])
-        + 0.05 * _angle(out.elevation, ELEVATIONS, batch["elevation"]),
+        "camera": 0.05 * _angle(out.azimuth, _FIRST_AZIMUTH, batch["azimuth"])
+        + 0.05 * _angle(out.elevation, _FIRST_ELEVATION, batch["elevation"]),
         "symmetry": 0.08 * _flag(out.symmetric[:, 0], batch["symmetric"]),
     }
 
@@ -57,8 +61,9 @@ def _slope(error: Tensor, hit: Tensor, weight: Tensor, step: int) -> Tensor:
     return across.sum() + upward.sum()
 
 
-def _angle(logits: Tensor, bins: Tensor, degrees: Tensor) -> Tensor:
-    apart = (degrees.nan_to_num()[:, None] - bins.to(logits.device) + 180) % 360 - 180
+def _angle(logits: Tensor, first: float, degrees: Tensor) -> Tensor:
+    bins = first + ANGLE_STEP * torch.arange(logits.shape[1], device=logits.device)
+    apart = (degrees.nan_to_num()[:, None] - bins + 180) % 360 - 180
     wanted = (-((apart / ANGLE_STEP) ** 2)).softmax(1)
     return (F.cross_entropy(logits, wanted, reduction="none") * degrees.isfinite()).mean()
 

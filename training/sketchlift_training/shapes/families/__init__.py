@@ -7,23 +7,27 @@ import numpy as np
 
 from ..builder import Builder
 from ..shape import Shape
-from . import aircraft, animals, furniture, humanoids, machines, things
+from . import aircraft, animals, chairs, doodled, humanoids, machines, tables, things
 
 
 class Family(NamedTuple):
     build: Callable[[Builder], None]
     category: str | None
     share: float
+    only_doodled: bool = False
 
 
 FAMILIES = {
-    "chair": Family(furniture.chair, "chair", 22),
-    "airplane": Family(aircraft.airplane, "airplane", 17),
+    "chair": Family(chairs.chair, "chair", 24),
+    "stick chair": Family(doodled.stick_chair, "chair", 8, only_doodled=True),
+    "airplane": Family(aircraft.airplane, "airplane", 14),
+    "balloon airplane": Family(doodled.balloon_airplane, "airplane", 4, only_doodled=True),
     "humanoid": Family(humanoids.humanoid, "human", 11),
     "quadruped": Family(animals.quadruped, "quadruped", 10),
     "bird": Family(animals.bird, "bird", 5),
     "fish": Family(animals.fish, "fish", 2),
-    "table": Family(furniture.table, "table", 5),
+    "table": Family(tables.table, "table", 4),
+    "cabinet": Family(tables.cabinet, "furniture", 2),
     "lamp": Family(things.lamp, "lamp", 3),
     "vessel": Family(things.vessel, "vessel", 7),
     "vehicle": Family(machines.vehicle, "vehicle", 5),
@@ -38,4 +42,6 @@ def procedural_shape(rng: np.random.Generator, name: str | None = None) -> Shape
     family = FAMILIES[name or rng.choice(list(FAMILIES), p=shares / shares.sum())]
     builder = Builder(rng)
     family.build(builder)
-    return builder.finish(family.category)
+    if builder.chance(0.02):
+        things.something_apart(builder)
+    return builder.finish(family.category, family.only_doodled)

@@ -15,7 +15,7 @@ _KINDS = {
 
 
 def airplane(b: Builder) -> None:
-    kind = b.pick(*["airliner"] * 4, *["jet"] * 3, *["light"] * 2, "glider", *["toy"] * 5)
+    kind = b.pick(*["airliner"] * 4, *["jet"] * 3, *["light"] * 2, "glider", *["toy"] * 2)
     radius, span, chord, taper, sweep, place = (b.between(*limits) for limits in _KINDS[kind])
     toy = kind == "toy"
     lift = _fuselage(b, kind, radius)
@@ -30,6 +30,9 @@ def airplane(b: Builder) -> None:
     tip = root + span * vec(1, b.between(-0.02, 0.12), -sweep)
     thick = b.between(0.025, 0.05) if toy else b.between(0.014, 0.03)
     b.wing("wing", root, tip, chords(chord), thick, pair=True)
+    if kind in ("jet", "airliner") and b.chance(0.5):
+        fillet = root + vec(0, 0, chord * (0.35 if kind == "jet" else -0.15))
+        b.wing("wing", fillet, root + 0.35 * (tip - root), [chord * 1.15, chord * 0.6], thick * 0.9, pair=True)
     if kind == "light" and b.chance(0.25):
         rise = vec(0, -np.sign(level) * radius * 2.2, 0)
         b.wing("wing", root + rise, tip + rise, chords(chord), thick, pair=True)
@@ -47,6 +50,14 @@ def airplane(b: Builder) -> None:
             start = top if not twin and b.chance(0.15) else tail
             end = start + (radius / 2 + b.between(0.24, 0.4)) * vec(1, 0.05, -sweep - 0.05)
             b.wing("tail", start, end, chords(b.between(0.2, 0.32)), thick * 0.6, pair=True)
+    if kind == "jet" and b.chance(0.35):
+        b.wing("wing", vec(0, 0, 0.45), vec(radius + b.between(0.1, 0.22), 0, 0.3), [0.25, 0.05], 0.01, pair=True)
+    if kind != "airliner" and not toy and b.chance(0.1):
+        boom = root + (tip - root) * 0.3
+        end = vec(boom[0], boom[1], -1.05)
+        b.limb("body", [boom + vec(0, 0, chord * 0.7), boom, end], radius * vec(0.5, 0.6, 0.25), pair=True)
+        b.wing("tail", end, end + vec(0, 0.25, -0.06), [0.25, 0.14], 0.012, pair=True)
+        b.wing("tail", end * [0, 1, 1], end, [0.2, 0.2], 0.012, pair=True)
     _fittings(b, kind, radius, root, tip, chord)
 
 
@@ -73,6 +84,11 @@ def _fittings(b: Builder, kind: str, radius: float, root: np.ndarray, tip: np.nd
         for mount in [vec(radius + size * 0.7, radius * 0.4, -0.55)] if b.chance(0.2) else mounts:
             path = mount + np.outer([-0.15, -0.05, 0.06, 0.12], [0, 0, 1])
             b.tube("engine", path, size * np.array([0.55, 0.95, 1, 0.9]), pair=True)
+            if kind == "light":
+                b.blob("engine", path[-1], vec(0.015, 0.14, 0.008), pair=True)
+    for share in b.pick((), (), (0.5,), (0.45, 0.7), (1,), (0.5, 1)) if kind == "jet" else ():
+        mount = root + share * (tip - root) - vec(0, 0.04 * (share < 1), 0)
+        b.limb("engine", [mount + vec(0, 0, 0.28), mount - vec(0, 0, 0.15)], b.size(0.011, 0.03), pair=True)
     if kind in ("jet", "light", "glider") and b.chance(0.8):
         b.blob("window", vec(0, radius * 0.7, b.between(0.3, 0.55)), vec(radius * 0.6, radius * 0.7, 0.23))
     if kind == "jet" and b.chance(0.6):
@@ -83,3 +99,7 @@ def _fittings(b: Builder, kind: str, radius: float, root: np.ndarray, tip: np.nd
         axle = vec(radius + 0.08, -radius - b.between(0.08, 0.16), root[2])
         b.tube("wheel", [axle, root + vec(radius * 0.7, 0, 0)], 0.012, pair=True)
         b.wheel(axle, 0.05, 0.018)
+        nose = vec(0, axle[1], 0.7)
+        if b.chance(0.7):
+            b.tube("wheel", [nose, vec(0, 0, 0.7)], 0.012)
+            b.wheel(nose, 0.04, 0.018, pair=False)

@@ -29,7 +29,7 @@ def lamp(b: Builder) -> None:
 
 def vessel(b: Builder) -> None:
     kind = b.pick("mug", "mug", "mug", "mug", "vase", "bottle", "bowl", "glass", "teapot")
-    r, wall = b.between(0.32, 0.6), b.between(0.025, 0.05)
+    r, wall = b.between(0.32, 0.6), b.between(0.035, 0.065)
     neck, shoulder = r * b.between(0.2, 0.6), b.between(0.45, 0.7)
     outside = {
         "mug": [(r * b.pick(1, b.between(0.5, 1)), 0), (r * b.between(0.95, 1.15), 0.3), (r, 1)],
@@ -42,7 +42,8 @@ def vessel(b: Builder) -> None:
     profile = smooth(outside)
     if kind in ("mug", "bowl", "glass"):
         # Down to the bottom, or only to the drink.
-        inside = profile[:0:-1][: b.pick(None, 2, 2)] * [1 - wall / r, 1]
+        inside = profile[:0:-1][: b.pick(None, None, None, None, 2)] * [1 - wall / r, 1]
+        inside[:, 1] = inside[:, 1].clip(2 * wall)
         profile = np.concatenate([profile, inside])
     b.lathe("body", profile)
     if kind == "glass":
@@ -123,3 +124,16 @@ def _ring(b: Builder) -> None:
     b.tube("body", path, thick, b.pick(ROUND, ROUND, SQUARE))
     if b.chance(0.4):
         b.limb("handle", [vec(0, -1, 0), vec(0, -b.between(2, 3.5), 0)], thick)
+
+
+def something_apart(b: Builder) -> None:
+    """A hat, a halo or a ball that is drawn clear of all that has been built."""
+    low, high = b.bounds()
+    half, axis = (high - low).max() * b.rng.uniform(0.05, 0.22, 3), b.pick(1, 1, 1, 0, 2)
+    half[2] = half[0]
+    centre = (low + high) / 2
+    centre[axis] = high[axis] + half[axis] + (high - low).max() * b.between(0.04, 0.25)
+    if b.chance(0.6):
+        b.blob("unlabelled", centre, half)
+    else:
+        b.box("unlabelled", centre, half, b.pick(SQUARE, oval(24)), taper=b.pick(1, 0.6, 0.05))
