@@ -167,7 +167,7 @@ def test_each_poisson_solver_recovers_a_torus_from_uneven_points(solve):
     around, across = 2 * np.pi * rng.random(30_000) ** 1.5, 2 * np.pi * rng.random(30_000)
     ring = np.stack([np.cos(around), np.sin(around), 0 * around], 1)
     normals = ring * np.cos(across)[:, None] + np.outer(np.sin(across), [0, 0, 1])
-    mesh = mesh_from(solve(sketchlift.PointCloud(0.6 * ring + 0.2 * normals, normals), 0.025))
+    mesh = mesh_from(solve(sketchlift.PointCloud(0.6 * ring + 0.2 * normals, normals), 0.025), "crisp")
     assert is_sound(mesh) and as_trimesh(mesh).euler_number == 0
     assert np.abs(np.hypot(np.hypot(*mesh.vertices[:, :2].T) - 0.6, mesh.vertices[:, 2]) - 0.2).max() < 0.008
 

@@ -24,6 +24,7 @@ ALWAYS_HAS = {
     "chair": {"seat", "leg"},
     "stick chair": {"seat", "leg", "back"},
     "balloon airplane": {"body", "wing"},
+    "primitive": {"body"},
     "cabinet": {"body"},
     "airplane": {"body", "wing"},
     "humanoid": {"head", "torso", "arm", "leg"},

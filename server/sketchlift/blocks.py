@@ -1,6 +1,9 @@
 """Layers that the networks share."""
 
+from typing import Self
+
 from torch import Tensor, nn
+from torch.nn.utils import fuse_conv_bn_eval
 
 
 class Network(nn.Module):
@@ -11,6 +14,13 @@ class Network(nn.Module):
     def __init__(self, **config: int) -> None:
         super().__init__()
         self.config = config
+
+    def for_inference(self) -> Self:
+        """With each batch norm folded into its convolution."""
+        for block in list(self.eval().modules()):
+            if isinstance(block, nn.Sequential) and isinstance(block[-1], nn.BatchNorm2d):
+                block[0] = fuse_conv_bn_eval(block[0], block.pop(1))  # type: ignore[type-var, arg-type]
+        return self
 
 
 def patches(ink: Tensor) -> Tensor:

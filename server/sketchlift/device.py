@@ -8,3 +8,8 @@ def best_device() -> torch.device:
     if torch.cuda.is_available():
         return torch.device("cuda", torch.cuda.current_device())
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def fast_arithmetic(device: torch.device) -> torch.autocast:
+    """bfloat16 on a CPU that has instructions for it, where it is twice as fast. The networks were trained in it."""
+    return torch.autocast("cpu", enabled=device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+from threadpoolctl import ThreadpoolController
+
 from .frames import VIEWPOINTS
 from .parts.network import PartNet
 from .parts.segmentation import segmentation, units_of
-from .pipeline import Progress, lift, surface_through, three_stages, voxel_for
+from .pipeline import Progress, lift, poisson, three_stages, voxel_for
 from .sketch.normalise import normalise
 from .surface.edited import as_canvas_cloud
+from .surface.meshing import mesh_from
 from .variants.network import SketchVAE
 from .variants.rig import rig_of
 from .variants.sampling import BOLD, sample
@@ -18,6 +21,7 @@ from .weights import ready
 from .wire.data import Answer, Drawings, Mesh, PointCloud, Request
 
 NETWORKS = (PartNet, SketchVAE, ViewNet)
+_NUMPY_THREADS = ThreadpoolController().select(internal_api="openblas")
 
 
 def load_all(weights: Path | None) -> None:
@@ -28,11 +32,17 @@ def load_all(weights: Path | None) -> None:
 
 def perform(request: Request, weights: Path | None, progress: Progress = lambda step: None) -> Answer:
     """`progress` hears of each step before it starts, and may raise to stop the work."""
+    # NumPy's products are all small here, and its threads would only fight with torch's for the cores.
+    with _NUMPY_THREADS.limit(limits=1):
+        return _perform(request, weights, progress)
+
+
+def _perform(request: Request, weights: Path | None, progress: Progress) -> Answer:
     options = request.options
     if isinstance(request.source, PointCloud):
         progress("mesh")
         cloud, back, spacing = as_canvas_cloud(request.source)
-        mesh = surface_through(cloud, max(voxel_for(options), spacing), options)
+        mesh = mesh_from(poisson(cloud, max(voxel_for(options), spacing), options), "crisp")
         return Mesh(mesh.vertices @ back[:3, :3] + back[:3, 3], mesh.faces)
 
     progress("sketch")

@@ -15,37 +15,48 @@ from .surface.grid import solve_on_grid
 from .surface.joining import joined
 from .surface.meshing import mesh_from
 from .surface.screened import solve_screened
+from .surface.volume import Volume
 from .variants.network import SketchVAE
 from .variants.rig import rig_of
 from .variants.sampling import MILD, sample
 from .views.first_pass import FirstPass, first_pass
+from .views.layers import BUILT
 from .views.network import ViewNet
 from .views.reading import read
 from .views.surround import view_of
 from .views.upright import to_upright
 from .weights import ready
-from .wire.data import Mesh, Options, PointCloud, Result
+from .wire.data import Options, PointCloud, Result
 
 Progress = Callable[[str], None]
 
 _VOXELS_ACROSS = {"preview": 72, "standard": 128, "high": 192}
-_VARIANTS_FUSED = {"preview": 0, "standard": 2, "high": 6}
+_VARIANTS_FUSED = {"preview": 0, "standard": 1, "high": 5}
 
 
 def lift(sketch: Sketch, options: Options, weights: Path | None, progress: Progress = lambda step: None) -> Result:
     """The result is in the sketch frame."""
     template, first = three_stages(sketch, options, weights, progress)
 
-    progress("points")  # The solid's maps from all around, fused into oriented points.
-    surface, voxel = first.solid.surface(), first.solid.voxel
-    cloud = fuse([view_of(surface, camera, voxel) for camera in SURROUND], voxel)
+    progress("points")
+    cloud, voxel = first.solid.surface(), first.solid.voxel
+    second_pass = options.quality != "preview" or options.solver != "grid"
+    if second_pass:  # The solid's maps from all around, fused into oriented points.
+        cloud = fuse([view_of(cloud, camera, voxel) for camera in SURROUND], voxel)
 
     progress("mesh")
-    mesh = surface_through(cloud, voxel, options, join=True)
+    if second_pass:
+        # Poisson reconstruction can break a thin neck.
+        field = joined(poisson(cloud, voxel, options), neck=0)
+        mesh = mesh_from(field, "crisp" if first.category in BUILT else "round")
+    else:
+        mesh = mesh_from(first.solid, "quick")
     names, part_of = part_names(template.names)
     parts = (part_of[units] for units in units_at([mesh.vertices, cloud.points], template, first))
     upright = to_upright(mesh, first.camera, first.category, sketch.to_sketch_frame[0, 0])
-    return Result(mesh, cloud, first.category, upright, names, *parts).moved(sketch.to_sketch_frame)
+    return Result(mesh, cloud, template.category or first.category, upright, names, *parts).moved(
+        sketch.to_sketch_frame
+    )
 
 
 def three_stages(
@@ -62,14 +73,12 @@ def three_stages(
         variants = sample(ready(SketchVAE, weights), rig_of(sketch.lines, template), count, MILD, seed=0)
 
     progress("views")  # 3. Maps in line with the drawing, and the solid that they describe.
-    reading = read(ready(ViewNet, weights), sketch, variants, labelling.category or options.category, options.view)
+    reading = read(ready(ViewNet, weights), sketch, variants, options.category, options.view)
     return template, first_pass(reading, sketch, options, voxel_for(options))
 
 
-def surface_through(cloud: PointCloud, voxel: float, options: Options, join: bool = False) -> Mesh:
-    """Poisson reconstruction. `join` mends any thin neck that it breaks."""
-    field = (solve_screened if options.solver == "screened" else solve_on_grid)(cloud, voxel)
-    return mesh_from(joined(field, neck=0) if join else field)
+def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:
+    return (solve_screened if options.solver == "screened" else solve_on_grid)(cloud, voxel)
 
 
 def voxel_for(options: Options) -> float:

@@ -1,4 +1,4 @@
-"""One step of learning. On a GPU it is recorded once and replayed, since launching its kernels takes longer than they do."""
+"""One step of learning. On a GPU it is recorded and replayed, since its kernels take longer to launch than to run."""
 
 from typing import Any
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 import torch.distributed as dist
@@ -34,7 +35,7 @@ from .stepping import Scorer, Stepper
 
 _WARM_UP_STEPS = 150
 _STEPS_PER_ROW = 50
-_SECONDS_PER_CHECKPOINT = 180
+_SECONDS_PER_CHECKPOINT = 60
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def _samples(stage: Stage, sources: Sources, seed: list[int], worker: int) -> It
 
 def train(recipe: Recipe) -> None:
     """Train until the time is spent or a signal asks to stop."""
+    cv2.setNumThreads(0)  # Its pool of threads would not survive the fork of a worker.
     shapes = [entry for folder in recipe.shapes for entry in list_shapes(folder, "train")]
     drawings = read_drawings(recipe.sketches, "train") if recipe.sketches else []
     stage = STAGES[recipe.stage]

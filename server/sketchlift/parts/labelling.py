@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from scipy.spatial import cKDTree
 
+from ..device import fast_arithmetic
 from ..sketch.lines import Lines, trace
 from ..sketch.normalise import Sketch
 from ..wire.vocabulary import CATEGORIES
@@ -47,7 +48,9 @@ def label(network: PartNet, sketch: Sketch, hint: str, branch: str = "fused") ->
     both = (samples, Lines(samples.points * [-1, 1], samples.counts))
     inputs = ([sketch.ink, sketch.ink[:, ::-1]], [point_features(each) for each in both], [samples.owner] * 2)
     ink, features, owner = (torch.tensor(np.array(x), device=next(network.parameters()).device) for x in inputs)
-    pixel, point = (Logits(*(x.mean(0).cpu() for x in say)) for say in network(ink[:, None].float(), features, owner))
+    with fast_arithmetic(ink.device):
+        branches = network(ink[:, None].float(), features, owner)
+    pixel, point = (Logits(*(x.mean(0).cpu() for x in say)) for say in branches)
     say = {"pixel": pixel, "point": point}.get(branch) or Logits(
         fused(pixel.parts, point.parts), (pixel.category + point.category) / 2
     )

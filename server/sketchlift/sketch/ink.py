@@ -1,10 +1,11 @@
 """Finding the ink in an image, and taking the pen's width off it."""
 
+import cv2
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 from skimage.morphology import reconstruction, skeletonize
 
+from ..planes import averaged, closed, grown, labelled, shrunk
 from ..wire.errors import InputError
 
 _SEARCH_SIZE = 512
@@ -13,7 +14,7 @@ _SMALLEST = 11  # Pixels of the image.
 _BLANK = "The image is blank: it has no lines."
 _FAINTEST = 14  # Of 255.
 _WIDEST_PEN = 25  # In the close-up's pixels. Wider ink is a fill.
-_PADDING, _UNPADDED = ((0, 0), (25, 25), (25, 25)), np.s_[:, 25:-25, 25:-25]
+_UNPADDED = np.s_[_WIDEST_PEN:-_WIDEST_PEN, _WIDEST_PEN:-_WIDEST_PEN]
 
 
 def centre_lines(image: Image.Image) -> np.ndarray:
@@ -21,13 +22,13 @@ def centre_lines(image: Image.Image) -> np.ndarray:
     # First the whole page, coarsely; then the drawing alone at a fixed size, however small it is on the page.
     step = -(-max(image.size) // _SEARCH_SIZE)
     page = _Page(image.reduce(step))
-    rows, columns = np.nonzero(page.ink)
+    rows, columns = np.flatnonzero(page.ink.any(1)), np.flatnonzero(page.ink.any(0))
     low = np.maximum((np.array([columns.min(), rows.min()]) - 3) * step, 0)
     high = np.minimum((np.array([columns.max(), rows.max()]) + 4) * step, image.size)
     size = np.maximum(np.round((high - low) * _TRACE_SIZE / (high - low).max()), 1).astype(int)
     box = np.concatenate([low, high])
     close_up = image.resize(tuple(size), Image.Resampling.BILINEAR, tuple(box), reducing_gap=2)
-    pixels = np.argwhere(page.lines_in(close_up, box / step))[:, ::-1] + 0.5
+    pixels = np.column_stack(np.divmod(np.flatnonzero(page.lines_in(close_up, box / step)), size[0])[::-1]) + 0.5
     if not len(pixels) and max(np.ptp(rows), np.ptp(columns)) > _SMALLEST:
         raise InputError(_BLANK)
     if not len(pixels) or np.ptp(pixels, axis=0).max() * (high - low).max() / _TRACE_SIZE < _SMALLEST:
@@ -41,7 +42,7 @@ class _Page:
     def __init__(self, image: Image.Image) -> None:
         self.backing = _backing(image)
         values = self._flattened(image)
-        self.dark = _lines_are_light(values.mean(0))
+        self.dark = _lines_are_light(values.sum(0) / len(values))
         values = 255 - values if self.dark else values
         self.paper = np.stack([_paper(channel) for channel in values])
         contrast = (self.paper - values).max(0)
@@ -54,21 +55,24 @@ class _Page:
         box = np.minimum(box, np.tile(self.ink.shape[::-1], 2))
 
         def zoomed(plane: np.ndarray) -> np.ndarray:
-            return np.asarray(Image.fromarray(plane).resize(close_up.size, Image.Resampling.BILINEAR, tuple(box)))
+            scale = (box[2:] - box[:2]) / close_up.size
+            matrix = np.column_stack([np.diag(scale), box[:2] + scale / 2 - 0.5])
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            return cv2.warpAffine(plane, matrix, close_up.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
         values = self._flattened(close_up)
         values = 255 - values if self.dark else values
-        within = zoomed(ndimage.maximum_filter(self.ink.view(np.uint8) * 255, 5)) > 0
+        within = zoomed(grown(self.ink.view(np.uint8) * 255, 5)) > 0
         # Lines are what is darker than the colour around them, whether that is the paper or a fill.
-        broad = ndimage.grey_closing(np.pad(values, _PADDING, "edge"), (1, _WIDEST_PEN, _WIDEST_PEN))[_UNPADDED]
+        broad = np.stack([closed(np.pad(plane, _WIDEST_PEN, "edge"), _WIDEST_PEN)[_UNPADDED] for plane in values])
         lines = _stands_out((broad - values).max(0) * within)
         filled = ((np.stack([zoomed(plane) for plane in self.paper]) - broad).max(0) > 2 * _FAINTEST) & within
         if not filled.any():
             return _without_pen(lines)
         # A fill's edge counts where no line runs along it.
-        step = ndimage.morphological_gradient(broad, (1, 3, 3)).max(0)
-        edges = (step > 1.5 * _FAINTEST) & (step >= 0.6 * ndimage.maximum_filter(step, 5))
-        edges &= ndimage.maximum_filter(filled, 5) & ~ndimage.maximum_filter(lines, 7)
+        step = np.max([grown(plane, 3) - shrunk(plane, 3) for plane in broad], 0)
+        edges = (step > 1.5 * _FAINTEST) & (step >= 0.6 * grown(step, 5))
+        edges &= grown(filled, 5) & ~grown(lines, 7)
         return _without_pen(lines) | skeletonize(edges)
 
     def _flattened(self, image: Image.Image) -> np.ndarray:
@@ -89,7 +93,7 @@ def _backing(image: Image.Image) -> int:
 def _lines_are_light(grey: np.ndarray) -> bool:
     """Dark paper is told by the page's edge; it must also have something lighter on it."""
     edge = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
-    paper = np.median(grey)
+    paper = np.median(grey[::3, ::3])
     paper = edge if abs(edge - paper) < 60 or edge > paper else paper
     return bool(grey.max() - paper > 1.5 * (paper - grey.min()) and paper < 150)
 
@@ -98,18 +102,16 @@ def _paper(channel: np.ndarray) -> np.ndarray:
     """A page made on a computer has one colour around the drawing. A photo's is what is left with thin marks gone."""
     edge = np.concatenate([channel[0], channel[-1], channel[:, 0], channel[:, -1]])
     level = np.median(edge)
-    if np.mean(np.abs(edge - level) <= 2) > 0.7 and level >= np.median(channel) - 2:
+    if np.mean(np.abs(edge - level) <= 2) > 0.7 and level >= np.median(channel[::3, ::3]) - 2:
         return np.full_like(channel, level)
     reach = max(channel.shape) // 16 | 1
-    closed = ndimage.grey_closing(np.maximum(ndimage.uniform_filter(channel, 3), channel - 6), reach)
+    bare = closed(np.maximum(averaged(channel, 3), channel - 6), reach)
     # A dark area with paper all around it is paint. Shadows reach in from the border.
-    coarse = closed[::8, ::8]
+    coarse = bare[::8, ::8]
     flood = np.pad(np.full_like(coarse, 255)[1:-1, 1:-1], 1) if min(coarse.shape) > 2 else coarse
     depth = reconstruction(np.maximum(flood, coarse), coarse, "erosion") - coarse
-    depth = np.kron(
-        ndimage.maximum_filter(coarse + depth, 3) * ndimage.maximum_filter(depth > 3 * _FAINTEST, 3), np.ones((8, 8))
-    )
-    return np.maximum(closed, depth[: len(closed), : closed.shape[1]]).astype(np.float32)
+    depth = np.kron(grown(coarse + depth, 3) * grown(depth > 3 * _FAINTEST, 3), np.ones((8, 8)))
+    return np.maximum(bare, depth[: len(bare), : bare.shape[1]]).astype(np.float32)
 
 
 def _stands_out(contrast: np.ndarray) -> np.ndarray:
@@ -118,31 +120,31 @@ def _stands_out(contrast: np.ndarray) -> np.ndarray:
     if not len(marked):
         return contrast > _FAINTEST
     strong = np.percentile(marked, 97)
-    marks = contrast > np.maximum(ndimage.maximum_filter(contrast, 9) / 2, max(_FAINTEST, 0.15 * strong))
-    labels, count = ndimage.label(marks, np.ones((3, 3)))
+    marks = contrast > np.maximum(grown(contrast, 9) / 2, max(_FAINTEST, 0.15 * strong))
+    labels, count = labelled(marks, 8)
     keep = np.zeros(count + 1, bool)
     keep[labels[marks & (contrast >= 0.4 * strong)]] = True
-    return keep[labels]
+    return keep.take(labels)
 
 
 def _without_clutter(ink: np.ndarray, photo: bool) -> np.ndarray:
     """Drop dust well apart from the drawing and, in a photo, what reaches in from the border, such as a table."""
-    labels, count = ndimage.label(ndimage.maximum_filter(ink, 15))
+    labels, count = labelled(grown(ink, 15))
     amounts = np.bincount(labels[ink], minlength=count + 1)
     if not photo:
-        return ink & (amounts >= min(4, amounts.max()))[labels]
+        return ink & (amounts >= min(4, amounts.max())).take(labels)
     central = np.outer(*(np.hanning(n + 2)[1:-1] for n in ink.shape))
     keep = amounts >= 0.012 * amounts.max()
     keep[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False
     keep[np.bincount(labels[ink], central[ink], count + 1).argmax()] = True
-    return ink & keep[labels]
+    return ink & keep.take(labels)
 
 
 def _without_pen(ink: np.ndarray) -> np.ndarray:
     """Undo the pen: thin lines give their middle, and lines that have merged give the path around their core."""
     middle = skeletonize(ink)
-    inside = ndimage.distance_transform_cdt(np.pad(ink, 1), "chessboard")[1:-1, 1:-1]
+    inside = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
     pen = np.percentile(inside[middle], 40) if ink.any() else 1
-    core = ndimage.maximum_filter(inside > 1.3 * pen + 0.8, 2 * int(0.3 * pen + 1.8) + 1) & (inside >= pen)
-    rim = core & ~ndimage.minimum_filter(core, 3, mode="constant")
+    core = grown(inside > 1.3 * pen + 0.8, 2 * int(0.3 * pen + 1.8) + 1) & (inside >= pen)
+    rim = core & ~shrunk(np.pad(core, 1), 3)[1:-1, 1:-1]
     return rim | (middle & ~core)

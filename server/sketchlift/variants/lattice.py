@@ -14,6 +14,7 @@ from ..sketch.regions import enclosed
 
 SPACING = 0.065
 _AXES = SPACING * np.array([[1, 0], [0.5, 0.75**0.5]])
+_TO_AXES = np.linalg.inv(_AXES)
 _CELLS = 80  # Along each axis, centred on the origin: more than the canvas needs.
 _RASTER = 80
 
@@ -57,7 +58,9 @@ def triangulate(lines: Lines, template: Template) -> Lattice:
 
 def _locate(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each point's cell, and its (N, 3) weights on that triangle's corners."""
-    whole, part = np.divmod(points @ np.linalg.inv(_AXES) + _CELLS // 2, 1)
+    where = points @ _TO_AXES + _CELLS // 2
+    whole = np.floor(where)
+    part = where - whole
     upper = part[:, 0] + part[:, 1] > 1
     part = np.where(upper[:, None], 1 - part, part)
     cell = 2 * (whole[:, 0] * _CELLS + whole[:, 1]).astype(np.int64) + upper

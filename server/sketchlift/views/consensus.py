@@ -8,8 +8,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..frames import FILL, pixel_centres
+from ..planes import spread
 from ..sketch.lines import Lines
-from ..sketch.regions import spread
 from ..variants.sampling import Variant
 from .network import MAP_SIZE, Prediction
 

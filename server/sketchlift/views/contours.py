@@ -1,12 +1,11 @@
 """A view's maps as a drawing: its outline, the edges where one part passes before another, and its creases."""
 
 import numpy as np
-from scipy import ndimage
 from skimage.measure import find_contours
 
 from ..frames import to_pixels
+from ..planes import blurred, closed, shrunk, spread
 from ..sketch.lines import Lines, trace
-from ..sketch.regions import spread
 from .surround import ViewMaps
 
 _MARGIN = 4
@@ -23,7 +22,7 @@ def drawing_of(view: ViewMaps) -> Lines:
     depth = spread(np.pad(view.depth, padding), seen) / view.pixel
     normal = spread(np.pad(view.normal.transpose(2, 0, 1), [(0, 0), *padding]), seen)
     # Grown by a hair, since the maps leave out the rim that is seen edge on.
-    cover = ndimage.gaussian_filter(ndimage.binary_closing(seen).astype(float), 0.9)
+    cover = blurred(closed(seen, 3), 0.9)
     lines = [contour[:, ::-1] for contour in find_contours(cover, 0.42)]
 
     edges = np.zeros_like(seen)
@@ -31,7 +30,7 @@ def drawing_of(view: ViewMaps) -> Lines:
         drop = np.abs(np.roll(depth, -1, axis) - depth)
         edges |= (drop > _DROP) & (drop > 1.5 * (np.roll(drop, 2, axis) + np.roll(drop, -2, axis)))
         edges |= (np.roll(normal, 2, axis + 1) * np.roll(normal, -1, axis + 1)).sum(0) < _CREASE
-    edges = ndimage.binary_closing(edges & ndimage.binary_erosion(cover > 0.5, iterations=3))
+    edges = closed(edges & shrunk(cover > 0.5, 5), 3)
     if edges.any():
         lines += [to_pixels(line, size) for line in trace(edges).split()]
 

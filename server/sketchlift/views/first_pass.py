@@ -40,7 +40,7 @@ def first_pass(reading: Reading, sketch: Sketch, options: Options, voxel: float)
 
     # A side drawing is firmer evidence of depth than symmetry is.
     forced, likely = options.symmetry == "on", reading.symmetric > _BELIEF and sketch.side is None
-    if forced or (options.symmetry == "auto" and likely):
+    if forced or (options.symmetry == "auto" and likely and options.quality != "preview"):
         bent, mirror = balanced(layers, camera[:, 0])
         if forced or mirror.agreement > _AGREEMENT:
             solid = solid_from(bent, voxel)

@@ -4,18 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy.sparse import coo_matrix
+from scipy.sparse.linalg import cg
 
-from ..sketch.regions import signed_distance, spread
+from ..planes import blurred, grown, resized, signed_distance, spread
+from ..surface.vectors import unit
 from .network import MAP_SIZE
 from .reading import Reading
-from .rods import straightened
-from .silhouette import resized, silhouette
+from .silhouette import silhouette
 
 PIXEL = 2 / MAP_SIZE
 _TRUST_IN_DEPTH = 0.04  # Against the normals. Lower gives flatter faces, and lets the whole drift.
 CLIFF = 7 * PIXEL
-_BUILT = ("building", "chair", "furniture", "gun", "table", "vehicle")
+BUILT = ("building", "chair", "furniture", "gun", "table", "vehicle")
+_PIXELS = np.indices((MAP_SIZE, MAP_SIZE), np.float32)
 _AROUND = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
 
 
@@ -32,13 +34,12 @@ def layers_from(reading: Reading, ink: np.ndarray, thinnest: float) -> list[Laye
     """The visible layer, then the one hidden behind it if there is one."""
     outline = resized(silhouette(reading.mask, ink, thinnest), MAP_SIZE)
     inside = outline > -PIXEL / 2
-    steepest = 2.5 * PIXEL + 2 * np.hypot(*_slopes(reading.front_normal))
+    steepest = 2.5 * PIXEL + 2 * np.hypot(*_slopes(reading.front_normal.reshape(3, -1).T)).reshape(inside.shape)
     front, thickness = _without_smear(inside, reading.front, reading.thickness, steepest)
-    front = _follow_normals(front, _squared(reading.front_normal, reading), inside)
-    back = _follow_normals(front - np.maximum(thickness, 0), _squared(reading.back_normal, reading), inside)
-    front, back = straightened(outline, front, back, reading.camera[:, 1] if reading.category in _BUILT else None)
+    normals = np.stack([reading.front_normal, reading.back_normal])
+    front, back = _follow_normals(np.stack([front, front - np.maximum(thickness, 0)]), normals, inside, reading)
     # The network is unsure of the outermost pixel, so it is used only where a part has no others.
-    core = outline > (ndimage.maximum_filter(outline, 5) - 1.5 * PIXEL).clip(0.3 * PIXEL, 1.3 * PIXEL)
+    core = outline > (grown(outline, 5) - 1.5 * PIXEL).clip(0.3 * PIXEL, 1.3 * PIXEL)
     visible = _layer(outline, core, front, back)
 
     hidden = ndimage.binary_opening(inside & (reading.layered > 0.5), np.ones((2, 2)))
@@ -51,13 +52,13 @@ def _hidden_layer(reading: Reading, hidden: np.ndarray, visible: Layer) -> Layer
 
     # A hidden part continues one that shows beside it, so their backs should meet. The gap there is spread inward.
     far, near = spread(np.stack([back, visible.back]), hidden)
-    beside = ndimage.maximum_filter(hidden, 7) & ~ndimage.maximum_filter(hidden, 3) & (visible.outline > 0)
+    beside = grown(hidden, 7) & ~grown(hidden, 3) & (visible.outline > 0)
     gap = visible.back - far
     beside &= np.abs(gap) < np.minimum(0.35, 0.6 * np.abs(visible.back - near))
-    shift = ndimage.gaussian_filter(gap * beside, 5) / (ndimage.gaussian_filter(beside.astype(np.float32), 5) + 0.002)
+    shift = blurred(gap * beside, 5) / (blurred(beside, 5) + 0.002)
 
     # Grown a little, to join that part.
-    outline = ndimage.gaussian_filter(signed_distance(hidden) + 1, 0.8) * PIXEL
+    outline = blurred(signed_distance(hidden) + 1, 0.8) * PIXEL
     return _layer(np.minimum(visible.outline, outline), hidden, front + shift, back + shift)
 
 
@@ -87,43 +88,39 @@ def _without_smear(
     return front, thickness
 
 
-def _squared(normal: np.ndarray, reading: Reading) -> np.ndarray:
+def _squared(normals: np.ndarray, camera: np.ndarray) -> np.ndarray:
     """In a built thing, a face that is nearly level or upright is meant to be exactly so."""
-    if reading.category not in _BUILT:
-        return normal
-    own = np.tensordot(reading.camera.T, normal / (np.linalg.norm(normal, axis=0) + 1e-6), 1)
-    return np.tensordot(reading.camera, own * -np.expm1(-((own / 0.25) ** 4)), 1).astype(np.float32)
+    own = unit(normals) @ camera.astype(np.float32)
+    return own * -np.expm1(-np.square(16 * own * own)) @ camera.T.astype(np.float32)
 
 
-def _slopes(normal: np.ndarray) -> np.ndarray:
-    """(2, S, S) change in depth from one pixel to the next, along x and along y."""
-    normal = normal / (np.linalg.norm(normal, axis=0) + 1e-6)
-    return -normal[:2] * np.sign(normal[2]) / np.maximum(np.abs(normal[2]), 0.12) * PIXEL
+def _slopes(normals: np.ndarray) -> np.ndarray:
+    """For (N, 3) normals, the (2, N) change in depth from one pixel to the next, along x and along y."""
+    x, y, z = unit(normals).T
+    return np.stack([x, y]) * (-PIXEL * np.sign(z) / np.maximum(np.abs(z), 0.12))
 
 
-def _follow_normals(depth: np.ndarray, normal: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """Keep the depth's broad form but take its slopes from the normals, which are flat where a face is flat."""
-    weights, pull = [], np.zeros_like(depth)
-    for slope, axis in zip(_slopes(normal), (1, 0)):
-        wanted = (slope + np.roll(slope, -1, axis)) / 2
-        misfit = wanted - (np.roll(depth, -1, axis) - depth)
-        # Where the depth disagrees strongly, the surface breaks, and normals say nothing about the jump.
-        weight = (inside & np.roll(inside, -1, axis)) / (
-            1 + (misfit / (1.2 * PIXEL)) ** 4 + (wanted / (3 * PIXEL)) ** 2
-        )
-        weights.append((weight, axis))
-        pull += np.roll(weight * misfit, 1, axis) - weight * misfit
-
-    def apply(flat: np.ndarray) -> np.ndarray:
-        change = flat.reshape(depth.shape)
-        out = _TRUST_IN_DEPTH * change
-        for weight, axis in weights:
-            flow = weight * (np.roll(change, -1, axis) - change)
-            out += np.roll(flow, 1, axis) - flow
-        return out.ravel()
-
-    system = LinearOperator((depth.size, depth.size), apply, dtype=np.float32)
-    return depth + cg(system, pull.ravel(), maxiter=40)[0].reshape(depth.shape)
+def _follow_normals(depths: np.ndarray, normals: np.ndarray, inside: np.ndarray, reading: Reading) -> np.ndarray:
+    """Keep the broad form of (K, S, S) depths, but take their slopes from the normals, which are steadier."""
+    known = np.broadcast_to(inside, depths.shape)
+    depth, normal = depths[known], np.moveaxis(normals, 1, 3)[known]
+    slopes = _slopes(_squared(normal, reading.camera) if reading.category in BUILT else normal)
+    count, number = len(depth), np.cumsum(known, dtype=np.int32).reshape(known.shape) - 1
+    links = []
+    for slope, here, beside in zip(slopes, (np.s_[..., :-1], np.s_[:, :-1]), (np.s_[..., 1:], np.s_[:, 1:])):
+        both = known[here] & known[beside]
+        a, b = number[here][both], number[beside][both]
+        links.append((a, b, (slope[a] + slope[b]) / 2))
+    a, b, wanted = map(np.concatenate, zip(*links))
+    misfit = wanted - (depth[b] - depth[a])
+    # Where the depth disagrees strongly, the surface breaks, and normals say nothing about the jump.
+    weight = 1 / (1 + np.square((misfit / (1.2 * PIXEL)) ** 2) + (wanted / (3 * PIXEL)) ** 2)
+    pull = np.bincount(b, weight * misfit, count) - np.bincount(a, weight * misfit, count)
+    own, each = np.bincount(np.r_[a, b], np.tile(weight, 2), count) + _TRUST_IN_DEPTH, np.arange(count, dtype=np.int32)
+    system = coo_matrix((np.r_[-weight, -weight, own], (np.r_[a, b, each], np.r_[b, a, each])), dtype=np.float32)
+    followed = depths.copy()
+    followed[known] += cg(system, pull.astype(np.float32), maxiter=20)[0]
+    return followed
 
 
 def _layer(outline: np.ndarray, known: np.ndarray, front: np.ndarray, back: np.ndarray) -> Layer:
@@ -131,9 +128,8 @@ def _layer(outline: np.ndarray, known: np.ndarray, front: np.ndarray, back: np.n
     known = known if known.any() else outline >= outline.max()
     # Near the rim of a round thing it is the square of the thickness that falls steadily.
     middle, square = (front + back) / 2, ((front - back).clip(0) / 2) ** 2
-    here = np.indices(known.shape, np.float32)
-    nearest = spread(np.stack([*here, middle, *_trend(middle, known), square, *_trend(square, known)]), known)
-    steps = (here - nearest[:2]).clip(-2.5, 2.5)
+    nearest = spread(np.stack([*_PIXELS, middle, *_trend(middle, known), square, *_trend(square, known)]), known)
+    steps = (_PIXELS - nearest[:2]).clip(-2.5, 2.5)
     middle = nearest[2] + (nearest[3:5].clip(-CLIFF, CLIFF) * steps).sum(0)
     half = np.sqrt((nearest[5] + (nearest[6:] * steps).sum(0)).clip(0.05 * nearest[5], nearest[5]))
     return Layer(outline, (middle + half).clip(-3, 3), (middle - half).clip(-3, 3))
@@ -150,8 +146,8 @@ def _trend(values: np.ndarray, known: np.ndarray) -> list[np.ndarray]:
 
 
 def _smoothed(known: np.ndarray, width: float, *maps: np.ndarray) -> list[np.ndarray]:
-    share = ndimage.gaussian_filter(known.astype(np.float32), width) + 1e-6
-    return [ndimage.gaussian_filter(values * known, width) / share for values in maps]
+    share = blurred(known, width) + 1e-6
+    return [blurred(values * known, width) / share for values in maps]
 
 
 def flipped(layers: list[Layer], camera: np.ndarray) -> tuple[list[Layer], np.ndarray]:

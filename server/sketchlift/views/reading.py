@@ -1,20 +1,18 @@
 """The first pass: what the network sees in a drawing."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ..device import fast_arithmetic
 from ..frames import camera
 from ..sketch.normalise import Sketch
 from ..variants.sampling import Variant
 from ..wire.vocabulary import CATEGORIES, VIEWS
 from .consensus import Look, consensus
-from .gaps import with_gaps_closed
 from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, Prediction, ViewNet
-
-_MAY_BE_WIRE = ("chair", "lamp", "table")
 
 
 @dataclass(frozen=True)
@@ -39,19 +37,15 @@ class Reading:
     symmetric: float
 
 
-def read(network: ViewNet, sketch: Sketch, variants: list[Variant], category: str, view: str) -> Reading:
-    """What the network sees in a sketch. Hints may be "auto"."""
-    reading = _read(network, sketch, variants, category, view)
-    ink = None if category in _MAY_BE_WIRE else with_gaps_closed(sketch.ink, reading.mask)
-    return reading if ink is None else _read(network, replace(sketch, ink=ink), [], category, view)
-
-
 @torch.inference_mode()
-def _read(network: ViewNet, sketch: Sketch, variants: list[Variant], category: str, view: str) -> Reading:
-    """The mean of what the network sees in the drawing, its mirror image and its variants."""
+def read(network: ViewNet, sketch: Sketch, variants: list[Variant], category: str, view: str) -> Reading:
+    """The mean of what the network sees in the drawing and its variants, of which every other is shown mirrored.
+
+    Hints may be "auto".
+    """
     device = network.position.device
-    looks = [Look(sketch.ink), Look(sketch.ink, mirrored=True)]
-    looks += [Look.at(variant, sketch.lines, mirrored=bool(k % 2)) for k, variant in enumerate(variants)]
+    looks = [Look(sketch.ink)]
+    looks += [Look.at(variant, sketch.lines, mirrored=k % 2 == 0) for k, variant in enumerate(variants)]
     blank = np.zeros_like(sketch.ink)
     pairs = [(look.shown(), blank if sketch.side is None else sketch.side) for look in looks]
     # A side drawing is also read as a drawing in its own right.
@@ -60,7 +54,8 @@ def _read(network: ViewNet, sketch: Sketch, variants: list[Variant], category: s
     category_hint = [CATEGORIES.index(category) if category in CATEGORIES else -1] * len(pairs)
     view_hint = ([VIEWS.index(view) if view in VIEWS else -1] * len(looks) + [-1])[: len(pairs)]
     hints = torch.tensor([category_hint, view_hint], device=device)
-    out = Prediction(*(values.cpu() for values in network(ink, beside, *hints)))
+    with fast_arithmetic(device):
+        out = Prediction(*(values.cpu() for values in network(ink, beside, *hints)))
 
     maps = consensus(out, looks)
     share = ((maps["layered"] - 0.4) / 0.2).clip(0, 1)

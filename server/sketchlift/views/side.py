@@ -4,9 +4,10 @@ import numpy as np
 from scipy import ndimage
 
 from ..frames import pixel_centres, to_pixels
+from ..planes import resized
 from .layers import PIXEL, Layer
 from .network import MAP_SIZE
-from .silhouette import resized, silhouette
+from .silhouette import silhouette
 
 
 def fitted_to_side(layers: list[Layer], side_mask: np.ndarray, side_ink: np.ndarray, thinnest: float) -> list[Layer]:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
-from scipy import ndimage
 
 from ..frames import pixel_centres, to_pixels
+from ..planes import averaged
 from ..surface.volume import BAND, THINNEST, Volume
 from .layers import CLIFF, Layer
 from .network import MAP_SIZE
@@ -45,15 +46,15 @@ def solid_from(layers: list[Layer], voxel: float) -> Volume:
 
 
 def _slab(layer: Layer, x: np.ndarray, y: np.ndarray, voxel: float) -> _Slab:
-    at = np.meshgrid(y, x)
+    rows, columns = np.meshgrid(y.astype(np.float32), x.astype(np.float32))
 
-    def sampled(plane: np.ndarray, order: int = 1) -> np.ndarray:
-        return ndimage.map_coordinates(plane / voxel, at, np.float32, order, mode="nearest")
+    def sampled(plane: np.ndarray, how: int = cv2.INTER_LINEAR) -> np.ndarray:
+        return cv2.remap((plane / voxel).astype(np.float32), columns, rows, how, borderMode=cv2.BORDER_REPLICATE)
 
     def without_ramps(plane: np.ndarray) -> np.ndarray:
         """Interpolating across a cliff would hang a web between two parts."""
-        at_cliff = sampled(np.abs(ndimage.laplace(plane)), 0) * voxel > CLIFF
-        return np.where(at_cliff, sampled(plane, 0), sampled(plane))
+        at_cliff = sampled(np.abs(cv2.Laplacian(plane, -1)), cv2.INTER_NEAREST) * voxel > CLIFF
+        return np.where(at_cliff, sampled(plane, cv2.INTER_NEAREST), sampled(plane))
 
     front, back = without_ramps(layer.front), without_ramps(layer.back)
     front_facing, back_facing = _facing(front), _facing(back)
@@ -65,4 +66,4 @@ def _slab(layer: Layer, x: np.ndarray, y: np.ndarray, voxel: float) -> _Slab:
 def _facing(depth: np.ndarray) -> np.ndarray:
     """The z of the unit normal, from the gentler of the two one-sided slopes so that a cliff does not count."""
     slopes = [np.minimum(*(np.abs(np.roll(depth, way, axis) - depth) for way in (1, -1))) for axis in (0, 1)]
-    return ndimage.uniform_filter(np.maximum((1 + slopes[0] ** 2 + slopes[1] ** 2) ** -0.5, 0.14), 3)
+    return averaged(np.maximum((1 + slopes[0] ** 2 + slopes[1] ** 2) ** -0.5, 0.14), 3)

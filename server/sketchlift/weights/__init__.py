@@ -62,4 +62,4 @@ def ready(kind: type[Kind], folder: Path | None) -> Kind:
 
 @cache
 def _loaded(kind: Any, folder: Path) -> Any:
-    return load_network(kind, folder)[0].eval().to(best_device(), memory_format=torch.channels_last)
+    return load_network(kind, folder)[0].for_inference().to(best_device(), memory_format=torch.channels_last)

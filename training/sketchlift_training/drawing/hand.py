@@ -83,7 +83,7 @@ def pick_hand(rng: np.random.Generator, style: str) -> Hand:
         marks=int(some(0.45, 1, 5)),
         hatches=int(some(0.15, 1, 3)),
         straight=int(some(0.4, 5, 16)) or 1,
-        gap=some(0.14, 8, 34),
+        gap=some(0.17, 8, 40),
     )
 
 
@@ -120,7 +120,9 @@ def draw(
     if hand.pen:
         points, starts = lines.merge_parallels(points, starts, INK_SIZE, hand.pen)
     if hand.gap and len(points):
-        kept = np.hypot(*(points - points[rng.integers(len(points))]).T) > hand.gap
+        # What stands on the ground is often left open there.
+        spot = points[points[:, 1].argmin() if rng.random() < 0.4 else rng.integers(len(points))]
+        kept = np.hypot(*(points - spot).T) > hand.gap
         points, counts = _runs(points, starts[:-1], kept, 2)
         starts = np.r_[0, np.cumsum(counts)]
     strokes = [points[a:b] for a, b in zip(starts[:-1], starts[1:])]

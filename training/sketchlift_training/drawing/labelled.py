@@ -8,9 +8,9 @@ from scipy.spatial import cKDTree
 
 from sketchlift.frames import FILL
 from sketchlift.parts.names import LABELS
+from sketchlift.planes import spread
 from sketchlift.sketch.lines import Lines, trace
 from sketchlift.sketch.raster import INK_SIZE
-from sketchlift.sketch.regions import spread
 
 from ..render import face_normals, render
 from ..shapes.shape import PARTS, centred

@@ -90,8 +90,8 @@ def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
         return raster([stroke for stroke, part in zip(strokes, drawing.parts or []) if part[0] in names])
 
     line = raster(strokes)
-    # Beyond the ink with its gaps bridged there is nothing; between that and the enclosed area we cannot tell.
-    empty = ~enclosed(line, 19, 15)
+    # Beyond the ink with even wide gaps bridged there is nothing; between that and the enclosed area we cannot tell.
+    empty = ~enclosed(line, 45, 41)
     solid = enclosed(line, 3, 3) if drawing.category in _SOLID else line
     if drawing.parts and drawing.category in ("chair", "vessel"):
         body = enclosed(of_parts("seat", "body"), 9, 9)
@@ -101,8 +101,19 @@ def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
     maps[MASK] = solid
     ink, category = raster(strokes, INK_SIZE), CATEGORIES.index(drawing.category) if drawing.category else -1
     weight = (0.4 * solid + empty).astype(np.float32)
+    if drawing.category in _SOLID and rng.random() < 0.3:
+        ink = _opened(ink, rng)
     hint = category if rng.random() < HINTED else -1
     return Sample(ink, np.zeros_like(ink), hint, -1, maps, weight, category, np.nan, np.nan, np.nan)
+
+
+def _opened(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """With a gap in the outline, which must not empty the shape."""
+    cells = np.argwhere(ink)
+    gone = cells[np.hypot(*(cells - cells[rng.integers(len(cells))]).T) < rng.uniform(8, 30)]
+    ink = ink.copy()
+    ink[tuple(gone.T)] = False
+    return ink
 
 
 def _holes(line: np.ndarray, frame: np.ndarray, body: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from sketchlift.frames import FILL, SIDE, camera, pixel_centres, to_pixels
+from sketchlift.planes import shrunk
 from sketchlift.sketch.lines import Lines
 from sketchlift.sketch.raster import INK_SIZE
 from sketchlift.views.network import MAP_SIZE
@@ -16,7 +17,7 @@ from ..render import face_normals, render
 from ..shapes.shape import centred
 from .hand import Hand, draw, pick_hand
 from .subject import Subject
-from .targets import target_maps
+from .targets import MASK, target_maps
 
 _WAVE_NUMBERS = np.geomspace(0.012, 0.06, 6)[:, None]
 HINTED = 0.35  # The share of samples that are told their category.
@@ -27,11 +28,12 @@ _STYLE_ODDS = {"simple": [0.36, 0.22, 0.42], "intricate": [0.52, 0.31, 0.17]}
 # The odds of VIEWS. People favour the profile of a long thing, the more so in a doodle.
 _LONG = ("quadruped", "bird", "fish", "vehicle", "gun", "vessel")
 _ANY_ANGLE = ("airplane", "fish", "food", "gun", "tool")
-_VIEW_ODDS = {
+_VIEW_ODDS: dict[str | None, tuple[list[float], list[float]]] = {
     "long": ([0.03, 0.27, 0.01, 0.69], [0.03, 0.7, 0.0, 0.27]),
     "airplane": ([0.01, 0.13, 0.13, 0.73], [0.0, 0.17, 0.2, 0.63]),
     "human": ([0.33, 0.06, 0.0, 0.61], [0.7, 0.05, 0.0, 0.25]),
     "chair": ([0.13, 0.1, 0.01, 0.76], [0.2, 0.08, 0.0, 0.72]),
+    None: ([0.4, 0.05, 0.0, 0.55], [0.65, 0.05, 0.0, 0.3]),
     "other": ([0.16, 0.1, 0.02, 0.72], [0.55, 0.1, 0.01, 0.34]),
 }
 
@@ -60,7 +62,7 @@ class Pose(NamedTuple):
 
 def pick_view(rng: np.random.Generator, category: str | None, doodle: bool) -> tuple[int, float, float]:
     """An index into VIEWS, an azimuth and an elevation."""
-    odds = _VIEW_ODDS["long"] if category in _LONG else _VIEW_ODDS.get(category or "", _VIEW_ODDS["other"])
+    odds = _VIEW_ODDS["long"] if category in _LONG else _VIEW_ODDS.get(category, _VIEW_ODDS["other"])
     view, way = int(rng.choice(len(VIEWS), p=odds[doodle])), rng.choice([-1, 1])
     loose = rng.random() < (0.75 if doodle else 0.25)
     turn, tilt = loose * rng.normal(0, 7), loose * abs(rng.normal(0, 20 if category in ("chair", "vessel") else 8))
@@ -113,18 +115,27 @@ def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = N
     ink = wobble.ink(draw(subject, posed, fragments, normals, hand, rng))
     side = draw_view(subject, posed @ SIDE.T, hand, rng) if with_side else np.zeros_like(ink)
     category = CATEGORIES.index(subject.category) if subject.category else -1
+    maps = target_maps(subject, posed, fragments, normals, wobble.source(), from_above=elevation > 3)
+    # Unless it is told otherwise, the network should take a circle for a ball, and not for a table from above.
+    misleading = category >= 0 and (_bare(ink, maps[MASK]) or (VIEWS[view] == "top" and subject.category != "airplane"))
     return Sample(
         ink,
         side,
-        category if rng.random() < HINTED else -1,
-        view if rng.random() < 0.2 else -1,
-        target_maps(subject, posed, fragments, normals, wobble.source(), from_above=elevation > 3),
+        category if misleading or rng.random() < HINTED else -1,
+        view if misleading or rng.random() < 0.2 else -1,
+        maps,
         np.ones((MAP_SIZE, MAP_SIZE), np.float32),
         category,
         float(azimuth),
         float(elevation),
         float(subject.symmetric),
     )
+
+
+def _bare(ink: np.ndarray, mask: np.ndarray) -> bool:
+    """Whether the drawing is only the outline of a round or a square thing."""
+    box = mask.any(0).sum() * mask.any(1).sum()
+    return bool(mask.sum() > 0.75 * box and (ink[::2, ::2] & shrunk(mask > 0, 9)).sum() < 6)
 
 
 def draw_view(subject: Subject, posed: np.ndarray, hand: Hand, rng: np.random.Generator) -> np.ndarray:

@@ -33,6 +33,7 @@ FAMILIES = {
     "vehicle": Family(machines.vehicle, "vehicle", 5),
     "gun": Family(machines.gun, "gun", 2),
     "assembly": Family(things.assembly, None, 12),
+    "primitive": Family(things.primitive, None, 4),
 }
 
 
@@ -42,6 +43,6 @@ def procedural_shape(rng: np.random.Generator, name: str | None = None) -> Shape
     family = FAMILIES[name or rng.choice(list(FAMILIES), p=shares / shares.sum())]
     builder = Builder(rng)
     family.build(builder)
-    if builder.chance(0.02):
+    if builder.chance(0.03):
         things.something_apart(builder)
     return builder.finish(family.category, family.only_doodled)

@@ -61,7 +61,35 @@ def vessel(b: Builder) -> None:
 
 
 def assembly(b: Builder) -> None:
-    b.pick(_rounded, _rounded, _boxy, _boxy, _stacked, _cushion, _ring)(b)
+    b.pick(_rounded, _rounded, _boxy, _boxy, _stacked, _cushion, _ring, _branching)(b)
+
+
+def primitive(b: Builder) -> None:
+    """What a bare circle, oval, square or triangle is meant to be."""
+    wide, tall = (1.0, 1.0) if b.chance(0.35) else (b.size(0.3, 1), b.size(0.3, 1))
+    half = vec(wide, tall, min(wide, tall))
+    if b.chance(0.4):
+        b.blob("body", vec(0, 0, 0), half, b.pick(2, 2, 2, b.between(1.5, 5)))
+    elif b.chance(0.6):
+        b.box("body", vec(0, 0, 0), half)
+    elif b.chance(0.6):
+        b.box("body", vec(0, 0, 0), half * [1, 1, 0] + [0, 0, wide], b.pick(SQUARE, oval(32)), taper=b.pick(0.01, 0.6))
+    else:
+        joints = [b.rng.normal(0, 0.3, 3) * [1, 1, 0] + vec(x, 0, 0) for x in (-1, 0, 1)]
+        b.limb("body", joints, b.size(0.15, 0.6) * b.rng.uniform(0.6, 1.2, 3))
+
+
+def _branching(b: Builder) -> None:
+    """Cacti, trees and hands."""
+    trunk = b.size(0.05, 0.2)
+    b.limb("body", [vec(0, 0, 0), vec(b.between(-0.1, 0.1), 0.8, 0), vec(0, 1.6, 0)], trunk)
+    for way in (1, -1, 1, -1)[: b.rng.integers(1, 5)]:
+        root = vec(0, b.between(0.4, 1.2), 0)
+        elbow = root + vec(way * b.between(0.3, 0.6), b.between(-0.05, 0.3), 0)
+        tip = elbow + vec(way * b.between(0, 0.2), b.between(0.2, 0.6), 0)
+        b.limb("body", [root, elbow, tip], trunk * b.between(0.5, 0.9))
+    for _ in range(b.pick(0, 0, 1, 7)):
+        b.blob("body", vec(0, 1.5, 0) + b.rng.normal(0, 0.25, 3), b.between(0.3, 0.55) * vec(1, 0.85, 1))
 
 
 def _rounded(b: Builder) -> None:
@@ -132,8 +160,8 @@ def something_apart(b: Builder) -> None:
     half, axis = (high - low).max() * b.rng.uniform(0.05, 0.22, 3), b.pick(1, 1, 1, 0, 2)
     half[2] = half[0]
     centre = (low + high) / 2
-    centre[axis] = high[axis] + half[axis] + (high - low).max() * b.between(0.04, 0.25)
-    if b.chance(0.6):
+    centre[axis] = high[axis] + half[axis] + (high - low).max() * b.size(0.025, 0.2)
+    if b.chance(0.5):
         b.blob("unlabelled", centre, half)
     else:
         b.box("unlabelled", centre, half, b.pick(SQUARE, oval(24)), taper=b.pick(1, 0.6, 0.05))

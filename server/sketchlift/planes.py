@@ -1,0 +1,62 @@
+"""Filters on (rows, columns) arrays. OpenCV does each of these five to thirty times faster than SciPy."""
+
+import cv2
+import numpy as np
+
+
+def grown(plane: np.ndarray, size: int) -> np.ndarray:
+    """The largest value in the square around each pixel. `size` is odd."""
+    return _morphed(plane, size, cv2.MORPH_DILATE)
+
+
+def shrunk(plane: np.ndarray, size: int) -> np.ndarray:
+    return _morphed(plane, size, cv2.MORPH_ERODE)
+
+
+def closed(plane: np.ndarray, size: int) -> np.ndarray:
+    """With what is dark and narrower than `size` filled in."""
+    return _morphed(plane, size, cv2.MORPH_CLOSE)
+
+
+def _morphed(plane: np.ndarray, size: int, operation: int) -> np.ndarray:
+    values = plane.view(np.uint8) if plane.dtype == bool else plane
+    return cv2.morphologyEx(values, operation, np.ones((size, size), np.uint8)).view(plane.dtype)
+
+
+def blurred(plane: np.ndarray, width: float) -> np.ndarray:
+    return cv2.GaussianBlur(plane.astype(np.float32, copy=False), (0, 0), width, borderType=cv2.BORDER_REFLECT)
+
+
+def averaged(plane: np.ndarray, size: int) -> np.ndarray:
+    return cv2.blur(plane, (size, size), borderType=cv2.BORDER_REFLECT)
+
+
+def resized(plane: np.ndarray, size: int) -> np.ndarray:
+    """A square map at twice or half its resolution."""
+    return cv2.resize(plane.astype(np.float32, copy=False), (size, size))
+
+
+def labelled(mask: np.ndarray, ways: int = 4) -> tuple[np.ndarray, int]:
+    """A number from 1 for each piece that is connected in 4 or 8 `ways`, and how many there are."""
+    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=ways)
+    return labels, count - 1
+
+
+def depth_in(mask: np.ndarray) -> np.ndarray:
+    """Each pixel's distance to the nearest that is not set."""
+    return cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5).clip(max=sum(mask.shape))
+
+
+def signed_distance(inside: np.ndarray) -> np.ndarray:
+    """In pixels, to the boundary between set and unset ones; positive inside."""
+    return depth_in(inside) - depth_in(~inside) + (np.float32(0.5) - inside)
+
+
+def spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """(..., R, C) values, with each pixel that is not `known` taking those of the nearest that is."""
+    if not known.any():
+        return values
+    nearest = cv2.distanceTransformWithLabels((~known).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)[
+        1
+    ]
+    return values.reshape(*values.shape[:-2], -1).take(np.flatnonzero(known).take(nearest - 1), -1)
