@@ -2,19 +2,26 @@
 
 import bpy
 
-from . import operators, panel, server, settings
+from . import settings
+from .ui import menus, operators, panel, waiting
+from .work import background, server
 
-_CLASSES = (settings.Preferences, settings.SceneSettings, operators.Generate, panel.Sidebar)
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
+    (*settings.CLASSES, *operators.CLASSES, *panel.CLASSES)
+)
 
 
 def register() -> None:
     _register_classes()
-    bpy.types.Scene.sketchlift = bpy.props.PointerProperty(type=settings.SceneSettings)
+    settings.attach()
+    menus.attach()
+    background.start()
 
 
 def unregister() -> None:
-    operators.abandon()
+    waiting.abandon()
+    background.stop()
     server.stop()
-    del bpy.types.Scene.sketchlift
+    menus.detach()
+    settings.detach()
     _unregister_classes()

@@ -1,15 +1,40 @@
-"""The preferences, and the settings that are saved with a scene."""
+"""The preferences, and what is saved in a .blend file. A choice is stored as its number, which never changes."""
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from .link import address, data, vocabulary
 
+HINTS = ("category", "view", "flip_depth", "thickness")
+_TIPS = {
+    ("quality", "preview"): "Coarse, and about twice as quick",
+    ("quality", "standard"): "Fine enough for most work",
+    ("quality", "high"): "Keeps thinner parts and narrower gaps",
+    ("symmetry", "auto"): "Add hidden parts from their mirror images, if the subject seems symmetric",
+    ("symmetry", "on"): "Make the two halves equal",
+    ("symmetry", "off"): "Never mirror",
+    ("category", "auto"): "Let Sketchlift decide",
+    ("view", "auto"): "Let Sketchlift decide",
+}
 
-def _choice(option: str, label: str, description: str) -> object:
-    """A .blend file stores a choice by its position, so the vocabulary only ever grows at the end."""
-    items = [(word, word.capitalize(), "", number) for number, word in enumerate(vocabulary.CHOICES[option])]
+
+def _choice(option: str, label: str, description: str, tip: str = "") -> object:
+    words = enumerate(vocabulary.CHOICES[option])
+    items = [(word, word.capitalize(), _TIPS.get((option, word), tip.format(word)), number) for number, word in words]
     return EnumProperty(name=label, description=description, items=items, default=getattr(data.Options, option))
+
+
+def _margin(side: str) -> object:
+    description = f"The share of the image to leave out at its {side}"
+    return FloatProperty(name=side.capitalize(), description=description, min=0, max=0.95, subtype="FACTOR")
 
 
 class Preferences(bpy.types.AddonPreferences):
@@ -25,7 +50,6 @@ class Preferences(bpy.types.AddonPreferences):
         description="The sketchlift program, or the Python that it is installed in. If empty, PATH is searched",
         subtype="FILE_PATH",
     )
-
     key: StringProperty(
         name="Key File",
         description="This computer's key from 'sketchlift keys', for a server on another machine",
@@ -45,21 +69,105 @@ class SceneSettings(bpy.types.PropertyGroup):
         items=[
             ("OBJECT", "Active Object", "The active Grease Pencil object or reference image", 0),
             ("IMAGE", "Image", "An image, placed at the 3D cursor", 1),
+            ("ANNOTATION", "Annotations", "The scene's visible annotations", 2),
         ],
     )
     image: PointerProperty(name="Image", description="The drawing to turn into a mesh", type=bpy.types.Image)
-    quality: _choice("quality", "Quality", "How fine the mesh is")
-    symmetry: _choice(
-        "symmetry", "Symmetry", "Complete hidden parts from their mirror images. On makes the halves equal"
+    selected_only: BoolProperty(name="Selected Strokes", description="Use only the strokes selected in Edit mode")
+    each_layer: BoolProperty(name="A Mesh per Layer", description="Build each visible layer by itself, on its strokes")
+    sensitivity: FloatProperty(
+        name="Sensitivity",
+        description="Raise it to find faint lines in an image, and lower it to lose smudges and ruled lines",
+        default=data.Options.sensitivity,
+        min=0,
+        max=1,
+        subtype="FACTOR",
     )
-    category: _choice("category", "Subject", "Say what it is a drawing of, if it is misread")
-    view: _choice("view", "Seen From", "Say where the subject is seen from, if it is misread")
+    crop_left: _margin("left")
+    crop_top: _margin("top")
+    crop_right: _margin("right")
+    crop_bottom: _margin("bottom")
+
+    category: _choice("category", "Subject", "Say what it is a drawing of, if it is misread", "Read it as: {}")
+    view: _choice("view", "Seen From", "Say where the subject is seen from, if it is misread", "Read it as a {} view")
     flip_depth: BoolProperty(name="Flip Depth", description="Swap near and far, for a drawing that reads both ways")
+    thickness: FloatProperty(
+        name="Thickness",
+        description="Make every part fatter or thinner in depth. A side sketch takes its place",
+        default=1,
+        min=data.THICKNESSES[0],
+        max=data.THICKNESSES[1],
+        soft_max=2,
+    )
+    variations: IntProperty(name="Count", description="How many variations to offer", default=4, min=1, max=12)
+    boldness: FloatProperty(
+        name="Boldness", description="How far variations stray from the drawing", default=1, min=0.1, max=2.5
+    )
+
+    quality: _choice("quality", "Quality", "How fine the mesh is")
+    symmetry: _choice("symmetry", "Symmetry", "Use the subject's mirror plane")
+    placement: EnumProperty(
+        name="Place",
+        description="Where the mesh goes",
+        items=[
+            ("STROKES", "On the Drawing", "In line with the strokes, with its origin at its middle", 0),
+            ("UPRIGHT", "Upright at Cursor", "Standing at the 3D cursor, facing front, with its origin at its feet", 1),
+        ],
+    )
+    limit_faces: BoolProperty(name="Limit Faces", description="Keep to a number of faces")
+    faces: IntProperty(
+        name="Faces",
+        description="The most triangles to make, or about how many quads",
+        default=5000,
+        min=data.FEWEST_FACES,
+        max=1_000_000,
+    )
+    quads: BoolProperty(name="Quads", description="Remesh with QuadriFlow. It takes some seconds, and Live skips it")
+    uvs: BoolProperty(name="UVs", description="Unwrap with Smart UV Project. It takes some seconds, and Live skips it")
+    smooth: BoolProperty(name="Shade Smooth", description="Shade the faces smoothly, and not flat", default=True)
+    colours: BoolProperty(
+        name="Colors", description="Paint the colors of fills and strokes into a color attribute", default=True
+    )
 
     def options(self) -> data.Options:
-        names = ("quality", "symmetry", "category", "view", "flip_depth")
-        return data.Options(**{name: getattr(self, name) for name in names})
+        return data.Options(
+            **{name: getattr(self, name) for name in ("quality", "symmetry", "sensitivity", *HINTS)},
+            faces=self.faces if self.limit_faces else None,
+            crop=(self.crop_left, self.crop_top, self.crop_right, self.crop_bottom),
+        )
 
 
-def preferences(context: bpy.types.Context) -> Preferences:
-    return context.preferences.addons[__package__].preferences
+class Link(bpy.types.PropertyGroup):
+    """On each object: what it was made from, or for a sketch, the view that it was drawn in."""
+
+    role: EnumProperty(
+        items=[(word, word, "", n) for n, word in enumerate(("NONE", "MESH", "POINTS", "SIDE", "VARIATION"))]
+    )
+    source: PointerProperty(type=bpy.types.ID)
+    layer: StringProperty()  # Empty for a mesh of all layers.
+    serial: IntProperty()  # Of a source's meshes, the highest is the one that is made again.
+    upright: BoolProperty()
+    anchor: FloatVectorProperty(size=16)  # From the source's own space to the mesh's, row by row.
+    viewer: FloatVectorProperty(size=16)  # From the viewer's space to the sketch's. Zeros if it is not known.
+    perspective: BoolProperty()
+
+
+CLASSES = (Preferences, SceneSettings, Link)
+
+
+def attach() -> None:
+    bpy.types.Scene.sketchlift = PointerProperty(type=SceneSettings)
+    bpy.types.Object.sketchlift = PointerProperty(type=Link)
+    bpy.types.Mesh.sketchlift_fingerprint = StringProperty()
+    bpy.types.WindowManager.sketchlift_live = BoolProperty(
+        name="Live", description="Update the mesh after every stroke, and whenever a setting changes"
+    )
+
+
+def detach() -> None:
+    del bpy.types.Scene.sketchlift, bpy.types.Object.sketchlift
+    del bpy.types.Mesh.sketchlift_fingerprint, bpy.types.WindowManager.sketchlift_live
+
+
+def preferences() -> Preferences:
+    return bpy.context.preferences.addons[__package__].preferences

@@ -1,128 +1,98 @@
-"""What the artist drew, and where it lies in the world."""
+"""A source as drawings for the server, with where each lies in the world."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
-from .link import data, errors
-from .strokes import world_strokes
+from ..arrays import FRONT, placed
+from ..link import data, errors
+from ..scene.links import find, side_of
+from ..steps import Task
+from . import images
+from .page import View, page_of, remember_view, remembered_view
+from .sources import image_of, is_pencil
+from .strokes import Ink, annotation_layers, joined, pencil_layers
 
-# Right, up and toward the viewer, as columns, for Blender's front view.
-_FRONT = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
-_FLAT = 0.05  # Strokes whose spread off their plane is below this share of their spread in it were drawn on it.
 _LOOSE_IMAGE_SIZE = 2.0
-_MOST_PIXELS_ACROSS = 3072
 
 
 @dataclass(frozen=True)
 class Capture:
-    """`to_world` (4, 4) places the drawing's sketch frame. It holds no Blender data, which may go at any moment."""
+    """`to_world` (4, 4) places the drawing's sketch frame, and `base` the source's own space.
 
+    `source` is a session_uid. `layer` is empty unless layers are built one by one, and `ink` is None for an image.
+    """
+
+    source: int
     name: str
     drawing: data.Drawing
     to_world: np.ndarray
+    base: np.ndarray
+    ink: Ink | None = None
+    layer: str = ""
+    side: data.Strokes | None = None
+
+    def digest(self) -> bytes:
+        """The same for the same drawing in the same colours."""
+        found = hashlib.sha1(usedforsecurity=False)
+        for part in (self.drawing, self.side, self.ink and (self.ink.lines, self.ink.fills)):
+            arrays = (
+                vars(part).values() if isinstance(part, data.Strokes) else part if isinstance(part, tuple) else [part]
+            )
+            for array in arrays:
+                found.update(array.astype(np.float32).tobytes() if isinstance(array, np.ndarray) else array or b"")
+        return found.digest()
 
 
-def capture(context: bpy.types.Context) -> Capture:
-    settings, active = context.scene.sketchlift, context.view_layer.objects.active
-    depsgraph = context.evaluated_depsgraph_get()
-    if settings.source == "IMAGE":
-        return _loose_image(settings.image, np.array(context.scene.cursor.location))
-    if active and active.type == "GREASEPENCIL":
-        return _grease_pencil(active, depsgraph, _view_axes(context))
-    if active and active.type == "EMPTY" and active.empty_display_type == "IMAGE" and active.data:
-        return _reference_image(active)
-    raise errors.InputError("Select a Grease Pencil object or a reference image first.")
+def capture(source: bpy.types.ID, view: View | None, whole: bool = False) -> Task[list[Capture]]:
+    """One capture, or one for each layer if the settings say so and it need not be `whole`. `view` is the current."""
+    scene, uid, name = bpy.context.scene, source.session_uid, source.name
+    settings, is_object = scene.sketchlift, isinstance(source, bpy.types.Object)
+    each_layer = settings.each_layer and not whole
+    bpy.context.view_layer.update()
+    base = np.array(source.matrix_world) if is_object else np.eye(4)
 
-
-def _view_axes(context: bpy.types.Context) -> np.ndarray | None:
-    space = context.space_data
-    return np.array(space.region_3d.view_rotation.to_matrix()) if space and space.type == "VIEW_3D" else None
-
-
-def _grease_pencil(sketch: bpy.types.Object, depsgraph: bpy.types.Depsgraph, view: np.ndarray | None) -> Capture:
-    strokes = world_strokes(sketch, depsgraph)
-    if not strokes:
-        raise errors.InputError(f"{sketch.name} is empty: it has no visible strokes on this frame.")
-    points = np.concatenate(strokes)
-    if not np.isfinite(points).all():
-        raise errors.InputError(f"{sketch.name} has points that are not finite numbers.")
-    centre = points.mean(0)
-    axes = _page_axes(points - centre, np.array(sketch.matrix_world.to_quaternion().to_matrix()) @ _FRONT, view)
-    flat = (points - centre) @ axes[:, :2] * [1, -1]
-    return Capture(sketch.name, data.Strokes(flat, np.array([len(s) for s in strokes])), _placed(axes, centre))
-
-
-def _page_axes(points: np.ndarray, own: np.ndarray, view: np.ndarray | None) -> np.ndarray:
-    """Right, up and toward the viewer, as columns. Flat strokes keep their plane, so orbiting does no harm."""
-    variances, directions = np.linalg.eigh(points.T @ points)
-    seen = own if view is None else view
-    if variances[1] <= 1e-8 * variances[2]:
-        # One straight line lies in many planes: take the one that most nearly faces the viewer.
-        facing = [axis - directions[:, 2] * (axis @ directions[:, 2]) for axis in seen.T[::-1]]
-        normal = next(axis for axis in facing if np.linalg.norm(axis) > 0.5)
-    elif view is not None and variances[0] > _FLAT**2 * variances[1]:
-        return view
+    if image := image_of(source):
+        loose = placed(FRONT * _LOOSE_IMAGE_SIZE, np.array(scene.cursor.location))
+        base = to_world = images.reference_to_world(source) if is_object else loose
+        content = yield from images.content(image, as_shown=is_object)
+        captures = [Capture(uid, name if is_object else Path(name).stem, content, to_world, base)]
     else:
-        normal = directions[:, 0]
-    normal = normal / np.linalg.norm(normal)
-    if abs(normal @ seen[:, 2]) > 0.1:
-        normal *= np.sign(normal @ seen[:, 2])
-    else:
-        normal *= np.sign(normal @ own @ [0.3, 0.6, 1]) or 1
-    # Seen squarely, up is up on the screen. Otherwise it is the object's own, or away from its front if it lies flat.
-    ups = [seen[:, 1]] if normal @ seen[:, 2] > 0.97 else [own[:, 1], -own[:, 2]]
-    right = next(right for up in ups if np.linalg.norm(right := np.cross(up, normal)) > 0.3)
-    right /= np.linalg.norm(right)
-    return np.column_stack([right, np.cross(normal, right), normal])
+        if not np.linalg.det(base):
+            raise errors.InputError(f"{name} is scaled to nothing along one axis: apply its scale first.")
+        layers = _layers(source, settings.selected_only)
+        if is_pencil(source):
+            if view and not remembered_view(source):
+                remember_view(source, view)
+            view = remembered_view(source) or view
+        turn = np.array(source.matrix_world.to_quaternion().to_matrix()) if is_object else np.eye(3)
+        yield None
+        whole_ink = joined(list(layers.values()))
+        if not np.isfinite(whole_ink.points).all():
+            raise errors.InputError(f"{name} has points that are not finite numbers.")
+        page = page_of(whole_ink, turn, view)
+        captures = [
+            Capture(uid, f"{name} {layer}".strip(), *page.flattened(ink), base, ink, layer)
+            for layer, ink in (layers if each_layer else {"": whole_ink}).items()
+        ]
+    yield None
+    return captures if captures[0].layer else [replace(captures[0], side=_side(find(uid)))]
 
 
-def _reference_image(empty: bpy.types.Object) -> Capture:
-    pixels = _pixels(empty.data)
-    extent = np.array(empty.data.size) / max(empty.data.size)
-    middle = (np.array(empty.empty_image_offset) + 0.5) * extent
-    matrix = np.array(empty.matrix_world @ Matrix.Scale(empty.empty_display_size, 4) @ Matrix.Translation((*middle, 0)))
-    # A flat image's scale in depth is arbitrary, so the mesh takes the mean of the other two.
-    normal = np.cross(matrix[:3, 0], matrix[:3, 1])
-    if not normal.any():
-        raise errors.InputError(f"{empty.name} is scaled to nothing.")
-    matrix[:3, 2] = normal / np.linalg.norm(normal) ** 0.5 * (np.sign(normal @ matrix[:3, 2]) or 1)
-    return Capture(empty.name, pixels, matrix)
+def _layers(source: bpy.types.ID, selected_only: bool) -> dict[str, Ink]:
+    if layers := pencil_layers(source, selected_only) if is_pencil(source) else annotation_layers(source):
+        return layers
+    if selected_only and is_pencil(source):
+        raise errors.InputError("No strokes are selected: select some in Edit mode, or turn Selected Strokes off.")
+    raise errors.InputError(f"{source.name} is empty: it has no visible strokes on this frame.")
 
 
-def _loose_image(image: bpy.types.Image | None, cursor: np.ndarray) -> Capture:
-    if image is None:
-        raise errors.InputError("Choose an image first.")
-    return Capture(Path(image.name).stem, _photo(image) or _pixels(image), _placed(_FRONT * _LOOSE_IMAGE_SIZE, cursor))
-
-
-def _photo(image: bpy.types.Image) -> bytes | None:
-    """An unchanged JPEG as it is stored, since Blender's pixels ignore which way up the camera was held."""
-    if image.source != "FILE" or image.is_dirty or not all(image.size) or image.file_format != "JPEG":
+def _side(source: bpy.types.ID) -> data.Strokes | None:
+    side = side_of(source)
+    if not (side and side.visible_get() and (layers := pencil_layers(side, selected_only=False))):
         return None
-    path = Path(bpy.path.abspath(image.filepath, library=image.library))
-    return image.packed_file.data if image.packed_file else path.read_bytes() if path.is_file() else None
-
-
-def _pixels(image: bpy.types.Image) -> np.ndarray:
-    width, height = image.size
-    if not width or not height:
-        raise errors.InputError(f"The image {image.name} cannot be read: its file is missing or damaged.")
-    values = np.empty((height, width, image.channels), np.float32)
-    image.pixels.foreach_get(values.ravel())
-    step = -(-max(width, height) // _MOST_PIXELS_ACROSS)
-    if step > 1:
-        cropped = values[: height // step * step, : width // step * step]
-        values = sum(cropped[y::step, x::step] for y in range(step) for x in range(step)) / step**2
-    values = np.nan_to_num(values, copy=False).clip(0, 1, out=values)
-    if image.is_float:
-        values[..., :3] **= 1 / 2.2
-    pixels = (values[::-1] * 255 + 0.5).astype(np.uint8)
-    return pixels[..., 0] if image.channels < 3 else pixels
-
-
-def _placed(axes: np.ndarray, origin: np.ndarray) -> np.ndarray:
-    return np.vstack([np.column_stack([axes, origin]), [0, 0, 0, 1]])
+    ink, turn = joined(list(layers.values())), np.array(side.matrix_world.to_quaternion().to_matrix())
+    return page_of(ink, turn, View(placed(turn @ FRONT, np.zeros(3)), False)).flattened(ink)[0]

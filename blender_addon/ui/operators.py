@@ -1,124 +1,205 @@
-"""The Sketch→Mesh button."""
-
-from dataclasses import dataclass
-from pathlib import Path
+"""The buttons. Each docstring is a tooltip."""
 
 import bpy
+import numpy as np
 
-from .capture import Capture, capture
-from .job import Job
-from .link import data, errors
-from .objects import add_result
-from .settings import preferences
-
-_SECONDS_PER_POLL = 0.02
-
-
-@dataclass
-class State:
-    """What the panel shows. It is kept out of Blender's data, so that it is neither saved nor undone."""
-
-    job: Job | None = None
-    message: str = ""
-    failed: bool = False
+from ..arrays import FRONT
+from ..reading.page import remember_view
+from ..reading.sources import current_source, is_pencil, source_if_any
+from ..scene import sketches
+from ..scene.links import mesh_of, points_of
+from ..scene.meshes import NORMALS
+from ..settings import HINTS
+from ..status import status
+from ..steps import Task
+from ..work import background, commands
+from ..work.pen import current_view
+from .waiting import Waiting, abandon, current
 
 
-state = State()
+def active_mesh(context: bpy.types.Context) -> bpy.types.Object | None:
+    """The active object if it is a mesh, and otherwise the mesh of the current drawing."""
+    active, source = context.view_layer.objects.active, source_if_any(context)
+    return active if active and active.type == "MESH" else source and mesh_of(source, "")
 
 
-def abandon() -> None:
-    if state.job:
-        state.job.close()
-    state.job = None
+def active_points(context: bpy.types.Context) -> bpy.types.Object | None:
+    """The active cloud, or that of the active mesh."""
+    active = active_mesh(context)
+    return active and (active if NORMALS in active.data.attributes else points_of(active))
 
 
-class Generate(bpy.types.Operator):
-    """Turn the drawing into a mesh and a point cloud"""
+def _needs(operator: type[bpy.types.Operator], condition: object, advice: str) -> bool:
+    if not condition:
+        operator.poll_message_set(advice)
+    return bool(condition)
 
-    bl_idname = "sketchlift.generate"
-    bl_label = "Sketch→Mesh"
-    bl_options = {"UNDO"}  # noqa: RUF012
 
-    _source: Capture
-    _timer: bpy.types.Timer
+class NewSketch(bpy.types.Operator):
+    """Start a Grease Pencil drawing at the 3D cursor, facing the view"""
+
+    bl_idname, bl_label, bl_options = "sketchlift.new_sketch", "New Sketch", {"UNDO"}
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        """From a script: returns when the objects exist."""
-        if outcome := self._begin(context):
-            return outcome
-        try:
-            while outcome is None:
-                outcome = self._advance(context, _SECONDS_PER_POLL)
-        finally:
-            abandon()
-        return outcome
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if outcome := self._begin(context):
-            return outcome
-        self._timer = context.window_manager.event_timer_add(_SECONDS_PER_POLL, window=context.window)
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if event.type == "ESC" and event.value == "PRESS":
-            outcome: set[str] | None = {"CANCELLED"}
-        else:
-            # Objects must not appear in the middle of a stroke or a move that began since the click.
-            busy = context.window.modal_operators[0].bl_idname != self.bl_idname
-            outcome = self._advance(context, 0) if event.type == "TIMER" and not busy else None
-        if outcome:
-            self.cancel(context)
-        return outcome or {"PASS_THROUGH"}
-
-    def cancel(self, context: bpy.types.Context) -> None:
-        """Blender calls this too, when another file is opened or the window closes."""
-        context.window_manager.event_timer_remove(self._timer)
-        if state.job and state.message == state.job.stage:
-            _show(context, "Cancelled.")
-        abandon()
-
-    def _begin(self, context: bpy.types.Context) -> set[str] | None:
-        if state.job:
-            self.report({"INFO"}, "Sketchlift is still working on the last drawing.")
-            return {"CANCELLED"}
-        chosen = preferences(context)
-        try:
-            self._source = capture(context)
-            request = data.Request("reconstruct", self._source.drawing, options=context.scene.sketchlift.options())
-            key = Path(bpy.path.abspath(chosen.key)) if chosen.key else None
-            state.job = Job(request, chosen.address, key, bpy.path.abspath(chosen.program), bpy.app.online_access)
-        except errors.SketchliftError as error:
-            return self._fail(context, error)
-        _show(context, state.job.stage)
-        return None
-
-    def _advance(self, context: bpy.types.Context, wait: float) -> set[str] | None:
-        if state.job is None:
-            return {"CANCELLED"}
-        try:
-            result = state.job.poll(wait)
-        except errors.SketchliftError as error:
-            return self._fail(context, error)
-        if result is None:
-            _show(context, state.job.stage)
-            return None
-        # An edit mode's undo holds only the edited data, and would leave new objects behind.
-        if context.mode.startswith("EDIT"):
+        view, settings = current_view(context), context.scene.sketchlift
+        if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
-        add_result(context, self._source, result)
-        _show(context, f"Read as {result.category}: {len(result.mesh.faces):,} faces.")
+        axes = view.to_world[:3, :3] if view else FRONT
+        sketches.start_drawing(sketches.add_sketch("Sketch", axes, np.array(context.scene.cursor.location)))
+        # These were about the last drawing.
+        for name in ("source", "selected_only", *HINTS):
+            settings.property_unset(name)
+        status.say("")
+        background.warm_up()
         return {"FINISHED"}
 
-    def _fail(self, context: bpy.types.Context, error: errors.SketchliftError) -> set[str]:
-        _show(context, str(error), failed=True)
-        self.report({"ERROR"}, str(error))
-        return {"CANCELLED"}
+
+class Generate(Waiting):
+    """Turn the drawing into a mesh and a point cloud. The last mesh is replaced, unless you have edited it"""
+
+    bl_idname, bl_label = "sketchlift.generate", "Sketch→Mesh"
+
+    def task(self, context: bpy.types.Context) -> Task[str]:
+        return commands.generate(current_source(context), current_view(context))
 
 
-def _show(context: bpy.types.Context, message: str, failed: bool = False) -> None:
-    if message != state.message:
-        state.message, state.failed = message, failed
-        for window in context.window_manager.windows:
-            for area in window.screen.areas:
-                area.tag_redraw()
+class SideSketch(Waiting):
+    """Lay the view from the side next to the drawing, as strokes. Redraw them to correct the depth"""
+
+    bl_idname, bl_label = "sketchlift.side_sketch", "Side Sketch"
+
+    def task(self, context: bpy.types.Context) -> Task[str]:
+        return commands.side_sketch(current_source(context), current_view(context))
+
+
+class Variations(Waiting):
+    """Make a row of meshes in other poses and proportions. Press again for another row"""
+
+    bl_idname, bl_label = "sketchlift.variations", "Variations"
+
+    def task(self, context: bpy.types.Context) -> Task[str]:
+        return commands.variations(current_source(context), current_view(context))
+
+
+class Keep(Waiting):
+    """Put the selected variation in the place of the drawing's mesh, and remove the others"""
+
+    bl_idname, bl_label = "sketchlift.keep", "Keep"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        active = active_mesh(context)
+        return _needs(cls, active and active.sketchlift.role == "VARIATION", "Select a variation first")
+
+    def task(self, context: bpy.types.Context) -> Task[str]:
+        return commands.keep(active_mesh(context))
+
+
+class EditPoints(bpy.types.Operator):
+    """Show the mesh's point cloud in Edit mode, to move, delete or duplicate points"""
+
+    bl_idname, bl_label, bl_options = "sketchlift.edit_points", "Edit Points", {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return _needs(cls, active_points(context), "Select a mesh that Sketchlift made")
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        points = active_points(context)
+        assert points
+        points.show_in_front, context.scene.tool_settings.mesh_select_mode = True, (True, False, False)
+        sketches.activate(points, "EDIT")
+        bpy.ops.mesh.select_all(action="DESELECT")
+        return {"FINISHED"}
+
+
+class Rebuild(Waiting):
+    """Make the mesh again from its point cloud, as you have edited it"""
+
+    bl_idname, bl_label = "sketchlift.rebuild", "Rebuild Mesh"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return _needs(cls, active_points(context), "Select a mesh that Sketchlift made, or its points")
+
+    def task(self, context: bpy.types.Context) -> Task[str]:
+        return commands.rebuild(active_points(context))
+
+
+class Split(Waiting):
+    """Make a closed object of each of the mesh's vertex groups, and hide the whole"""
+
+    bl_idname, bl_label = "sketchlift.split", "Split into Parts"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        active = active_mesh(context)
+        return _needs(cls, active and len(active.data.polygons), "Select a mesh first")
+
+    def task(self, context: bpy.types.Context) -> Task[str]:
+        return commands.split(active_mesh(context))
+
+
+class UseView(bpy.types.Operator):
+    """Read the sketch as it looks from here, and not from the view that its first stroke was drawn in"""
+
+    bl_idname, bl_label, bl_options = "sketchlift.use_view", "Read from This View", {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return _needs(cls, is_pencil(source_if_any(context)) and current_view(context), "Select a sketch first")
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        view, sketch = current_view(context), current_source(context)
+        assert view
+        remember_view(sketch, view)
+        sketch.update_tag()
+        return {"FINISHED"}
+
+
+class RefreshInk(bpy.types.Operator):
+    """Look for the ink again, after painting on the image or reloading it"""
+
+    bl_idname, bl_label, bl_options = "sketchlift.refresh_ink", "Refresh", {"INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if background.state.ink:
+            background.state.ink.refresh()
+        return {"FINISHED"}
+
+
+class Connect(bpy.types.Operator):
+    """Look for the server, and start one if none answers"""
+
+    bl_idname, bl_label = "sketchlift.connect", "Connect to Server"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        background.warm_up()
+        return {"FINISHED"}
+
+
+class Cancel(bpy.types.Operator):
+    """Stop the work, as Esc does"""
+
+    bl_idname, bl_label, bl_options = "sketchlift.cancel", "Cancel", {"INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if current.runner and not current.runner.committed:
+            abandon()
+        return {"FINISHED"}
+
+
+CLASSES = (
+    NewSketch,
+    Generate,
+    SideSketch,
+    Variations,
+    Keep,
+    EditPoints,
+    Rebuild,
+    Split,
+    UseView,
+    RefreshInk,
+    Connect,
+    Cancel,
+)

@@ -1,41 +1,138 @@
-"""The sidebar panel."""
+"""The sidebar's panels."""
 
 import textwrap
 
 import bpy
 
-from .operators import Generate, state
+from ..reading.sources import image_of, is_pencil, source_if_any
+from ..status import status
+from ..work import background
+from . import operators as op
+from .waiting import current
 
-_PIXELS_PER_LETTER = 7
+_PIXELS_PER_LETTER = 6.2
 
 
-class Sidebar(bpy.types.Panel):
-    bl_idname = "SKETCHLIFT_PT_sidebar"
-    bl_label = "Sketchlift"
-    bl_category = "Sketchlift"
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
+class _Sidebar(bpy.types.Panel):
+    bl_category, bl_space_type, bl_region_type = "Sketchlift", "VIEW_3D", "UI"
+
+    def form(self) -> bpy.types.UILayout:
+        column = self.layout.column()
+        column.use_property_split, column.use_property_decorate = True, False
+        return column
+
+
+class Main(_Sidebar):
+    bl_idname, bl_label = "SKETCHLIFT_PT_sidebar", "Sketchlift"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.sketchlift
-        layout.row().prop(settings, "source", expand=True)
+        layout = self.layout
+        layout.operator(op.NewSketch.bl_idname, icon="GREASEPENCIL")
+        row = layout.split(factor=0.7, align=True)
+        row.scale_y = 1.7
+        row.operator(op.Generate.bl_idname, icon="MESH_MONKEY")
+        row.prop(context.window_manager, "sketchlift_live", toggle=True)
+
+        row = layout.row()
+        row.label(text=f"{status.server} on {status.device.upper()}" if status.device else status.server)
+        row.operator(op.Connect.bl_idname, text="", icon="LINKED" if status.device else "UNLINKED", emboss=False)
+        if status.progress is not None:
+            row = layout.row(align=True)
+            row.progress(text=status.message, factor=status.progress)
+            if current.runner:
+                row.operator(op.Cancel.bl_idname, text="", icon="X")
+        else:
+            # A line even when there is nothing to say, so that the buttons below stay where they are.
+            _paragraph(layout, context, status.message or " ", status.failed)
+
+
+class Drawing(_Sidebar):
+    bl_idname, bl_label = "SKETCHLIFT_PT_drawing", "Drawing"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, source, form = context.scene.sketchlift, source_if_any(context), self.form()
+        form.prop(settings, "source")
         if settings.source == "IMAGE":
-            layout.template_ID(settings, "image", open="image.open")
-        button = layout.row()
-        button.scale_y = 1.8
-        button.operator(Generate.bl_idname, icon="MESH_MONKEY")
-        self._status(context)
+            self.layout.template_ID(settings, "image", open="image.open")
+        if image_of(source):
+            self._ink(context)
+        elif settings.source != "IMAGE":
+            self.layout.prop(settings, "each_layer")
+        if is_pencil(source):
+            self.layout.prop(settings, "selected_only")
+            self.layout.operator(op.UseView.bl_idname, icon="HIDE_OFF")
 
-        options = layout.column()
-        options.use_property_split, options.use_property_decorate = True, False
-        for name in ("quality", "symmetry", "category", "view", "flip_depth"):
-            options.prop(settings, name)
+    def _ink(self, context: bpy.types.Context) -> None:
+        settings, ink = context.scene.sketchlift, background.state.ink
+        assert ink
+        icon = ink.icon()
+        if ink.problem:
+            _paragraph(self.layout, context, ink.problem, failed=True)
+        else:
+            self.layout.template_icon(icon, scale=9)
+        row = self.layout.row(align=True)
+        row.prop(settings, "sensitivity")
+        row.operator(op.RefreshInk.bl_idname, text="", icon="FILE_REFRESH")
+        self.layout.label(text="Crop")
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for side in ("left", "right", "top", "bottom"):
+            grid.prop(settings, f"crop_{side}")
 
-    def _status(self, context: bpy.types.Context) -> None:
-        if not state.message:
-            return
-        box = self.layout.box().column(align=True)
-        box.alert = state.failed
-        letters = int(context.region.width / context.preferences.system.ui_scale / _PIXELS_PER_LETTER) - 6
-        for line in textwrap.wrap(state.message, max(letters, 12)) + ["Esc cancels."] * bool(state.job):
-            box.label(text=line)
+
+class Depth(_Sidebar):
+    bl_idname, bl_label = "SKETCHLIFT_PT_depth", "Depth"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, form = context.scene.sketchlift, self.form()
+        form.prop(settings, "thickness", slider=True)
+        for name in ("category", "view", "flip_depth"):
+            form.prop(settings, name)
+        self.layout.operator(op.SideSketch.bl_idname, icon="AXIS_SIDE")
+
+
+class Refine(_Sidebar):
+    bl_idname, bl_label = "SKETCHLIFT_PT_refine", "Refine"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, column = context.scene.sketchlift, self.layout.column(align=True)
+        row = column.row(align=True)
+        row.operator(op.Variations.bl_idname)
+        row.operator(op.Keep.bl_idname)
+        row = column.row(align=True)
+        row.prop(settings, "variations")
+        row.prop(settings, "boldness")
+        row = self.layout.row(align=True)
+        row.operator(op.EditPoints.bl_idname)
+        row.operator(op.Rebuild.bl_idname)
+        self.layout.operator(op.Split.bl_idname)
+
+
+class Output(_Sidebar):
+    bl_idname, bl_label = "SKETCHLIFT_PT_output", "Mesh"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, form = context.scene.sketchlift, self.form()
+        form.prop(settings, "quality")
+        form.prop(settings, "symmetry")
+        row = form.row()
+        row.active = not settings.each_layer
+        row.prop(settings, "placement")
+        row = form.row(heading="Faces", align=True)
+        row.prop(settings, "limit_faces", text="")
+        row = row.row()
+        row.active = settings.limit_faces
+        row.prop(settings, "faces", text="")
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True)
+        for name in ("quads", "uvs", "smooth", "colours"):
+            grid.prop(settings, name)
+
+
+def _paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, failed: bool) -> None:
+    column = layout.column(align=True)
+    column.alert = failed
+    letters = int(context.region.width / context.preferences.system.ui_scale / _PIXELS_PER_LETTER) - 8
+    for line in textwrap.wrap(text, max(letters, 12), drop_whitespace=bool(text.strip())):
+        column.label(text=line)
+
+
+CLASSES = (Main, Drawing, Depth, Refine, Output)

@@ -1,60 +1,80 @@
-"""One press of the button, from finding a server to its answer. It touches no Blender data and never blocks."""
+"""Asking the server, and starting one if none answers."""
 
+import contextlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import bpy
+
+from ..link import address, client, data, errors
+from ..settings import preferences
+from ..status import status
+from ..steps import Pause, Task
 from . import server
-from .link import address, client, data, errors
 
 _SECONDS_TO_ANSWER = 0.6
 _SECONDS_TO_REACH = 8
 _SECONDS_TO_START = 120
+_SECONDS_PER_POLL = 0.002
 _STEPS = {
-    "sketch": "Reading the drawing…",
-    "parts": "Finding its parts…",
-    "variants": "Drawing variants…",
-    "views": "Working out depth…",
-    "points": "Fusing points…",
-    "mesh": "Building the mesh…",
+    "waiting": ("Waiting for the server…", 0.0),
+    "sketch": ("Reading the drawing…", 0.05),
+    "parts": ("Finding its parts…", 0.1),
+    "variants": ("Drawing variants…", 0.2),
+    "views": ("Working out depth…", 0.3),
+    "points": ("Fusing points…", 0.6),
+    "mesh": ("Building the mesh…", 0.7),
 }
 
+Report = Callable[[str, float], None]
 
-class Job:
-    """With a `key`, the server at `chosen` is the only one to use. Without, one is started if none answers there."""
 
-    def __init__(self, request: data.Request, chosen: str, key: Path | None, program: str, online: bool) -> None:
-        if not online and not address.is_loopback(address.checked(chosen, keyed=key is not None)):
-            raise errors.InputError(
-                "The server is on another machine, so allow online access in Blender's preferences."
-            )
-        self._request, self._program = request, program
-        self._own = None if key else server.running()
-        self._call = self._ask(client.Remote(chosen, key, _SECONDS_TO_REACH if key else _SECONDS_TO_ANSWER))
+def ask(request: data.Request | None, report: Report = lambda step, share: None) -> Task[Any]:
+    """The answer; or with no request, None once a server is ready.
 
-    @property
-    def stage(self) -> str:
-        if self._call.server:
-            return _STEPS.get(self._call.progress, "Waiting for the server…")
-        return "Starting the server…" if self._own else "Looking for a server…"
-
-    def poll(self, wait: float = 0) -> data.Result | None:
-        if self._own and not self._own.is_running():
-            raise errors.NoServerError(self._own.cause_of_end())
-        try:
-            answer = self._call.poll(wait)
-            return answer if isinstance(answer, data.Result) else None
-        except errors.NoServerError:
-            if self._own:
-                server.stop()
-            if self._own or self._call.server or self._call.remote.key:
+    With a key, the server in the preferences is the only one to use. Without, one is started if none answers there.
+    """
+    chosen = preferences()
+    key, program = Path(bpy.path.abspath(chosen.key)) if chosen.key else None, bpy.path.abspath(chosen.program)
+    try:
+        if key or not server.running():
+            if not bpy.app.online_access and not address.is_loopback(address.checked(chosen.address, bool(key))):
+                raise errors.InputError(
+                    "The server is on another machine, so allow online access in Blender's preferences."
+                )
+            remote = client.Remote(chosen.address, key, _SECONDS_TO_REACH if key else _SECONDS_TO_ANSWER)
+            with contextlib.closing(client.Call(remote, request)) as call:
+                try:
+                    return (yield from _answer(call, None, request, report))
+                except errors.NoServerError:
+                    if key or call.server:
+                        raise
+        if not server.running():
+            status.of_server("Starting the server…")
+        own = server.running() or server.start(program)
+        with contextlib.closing(client.Call(client.Remote(own.address, patience=_SECONDS_TO_START), request)) as call:
+            try:
+                return (yield from _answer(call, own, request, report))
+            except errors.NoServerError:
+                own.stop()
                 raise
-        self._call.close()
-        self._own = server.start(self._program)
-        self._call = self._ask(self._call.remote)
-        return None
+    except errors.NoServerError:
+        status.of_server("No server")
+        raise
 
-    def close(self) -> None:
-        self._call.close()
 
-    def _ask(self, chosen: client.Remote) -> client.Call:
-        remote = client.Remote(self._own.address, patience=_SECONDS_TO_START) if self._own else chosen
-        return client.Call(remote, self._request)
+def _answer(call: client.Call, own: server.OwnServer | None, request: data.Request | None, report: Report) -> Task[Any]:
+    while True:
+        if own and not own.is_running():
+            raise errors.NoServerError(own.cause_of_end())
+        answer = call.poll(_SECONDS_PER_POLL)
+        if call.server:
+            status.of_server("Server ready", str(call.server.get("device")))
+            if answer or not request:
+                return answer
+            report(*_STEPS.get(call.progress, _STEPS["waiting"]))
+        elif not status.device:
+            status.of_server("Starting the server…" if own else "Looking for a server…")
+            report(status.server, 0)
+        yield Pause.WAITING

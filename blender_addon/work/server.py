@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from .link import errors
+from ..link import errors
 
 
 class OwnServer:
@@ -35,15 +35,16 @@ class OwnServer:
         return self._process.poll() is None
 
     def cause_of_end(self) -> str:
-        if self._process.returncode < 0:
+        if self._process.returncode < 0 or self._log.closed:
             return "The server was killed, so press the button again to start another."
         self._log.seek(0)
         last = self._log.read().decode(errors="replace").strip().rpartition("\n")[2].rstrip(".")
         return f"The server stopped ({last or f'status {self._process.returncode}'})."
 
     def stop(self) -> None:
-        with self._process, self._log:
-            self._process.kill()
+        if not self._log.closed:
+            with self._process, self._log:
+                self._process.kill()
 
 
 _own: OwnServer | None = None
@@ -51,6 +52,10 @@ _own: OwnServer | None = None
 
 def running() -> OwnServer | None:
     return _own if _own and _own.is_running() else None
+
+
+def has_died() -> bool:
+    return _own is not None and not _own.is_running()
 
 
 def start(program: str) -> OwnServer:

@@ -12,7 +12,7 @@ from .commands.drawings import plan_redraw, plan_segment, plan_vary
 from .commands.meshes import plan_reconstruct
 from .commands.paths import PathLike
 from .commands.places import place_for
-from .wire.data import Mesh, Options, PointCloud, Request
+from .wire.data import Options, PointCloud, Rebuilt, Request
 
 
 def reconstruct(source: Source, output: PathLike | None = None, **settings: Any) -> Any:
@@ -35,7 +35,7 @@ def redraw(source: Source, output: PathLike | None = None, **settings: Any) -> A
     return plan_redraw(source, output, **settings).finish()
 
 
-def rebuild(cloud: PointCloud, **settings: Any) -> Mesh:
+def rebuild(cloud: PointCloud, **settings: Any) -> Rebuilt:
     """The closed mesh through a cloud that may have been edited, in the cloud's own frame."""
     place = place_for(settings)
     return place.ask(Request("rebuild", cloud, options=Options.from_dict(settings)))

@@ -30,6 +30,15 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "view": {"help": "a hint: where it is seen from"},
     "flip_depth": {"help": "swap near and far", "action": "store_true"},
     "variants": {"help": "how many to fuse (default: by quality)", "type": int, "metavar": "N"},
+    "thickness": {"help": "make it fatter or thinner in depth, from 0.1 to 4 (1)", "type": float},
+    "faces": {"help": "at most this many triangles", "type": int, "metavar": "N"},
+    "sensitivity": {"help": "how faint a line in an image may be, from 0 to 1 (0.5)", "type": float},
+    "crop": {
+        "help": "shares of an image to leave out",
+        "type": float,
+        "nargs": 4,
+        "metavar": ("LEFT", "TOP", "RIGHT", "BOTTOM"),
+    },
 }
 
 
@@ -96,6 +105,14 @@ def _addon(output: Path, platform: str | None) -> None:
     print(f"Unless 'sketchlift' is on Blender's PATH, set the extension's Server Program to {sys.executable}")
 
 
+def _install(**settings: Any) -> None:
+    from .installer import install
+
+    print(
+        f"Installed into Blender {install(**settings)}. Restart it if it is open, and press N for the Sketchlift tab."
+    )
+
+
 def _train(**settings: Any) -> None:
     _need_train_extra()
     from sketchlift_training.trainer import Recipe, train
@@ -155,7 +172,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_segment, "label a drawing's parts, and find the knots between them")
     _add_in_and_out(add, "a .json or .png file, or a folder")
     add("--format", choices=DRAWING_FORMATS, help="default: OUT's extension, or json")
-    _add_options(add, "category")
+    _add_options(add, "category", "sensitivity", "crop")
 
     add = command(_vary, "draw the same thing in other poses and proportions")
     _add_in_and_out(add, "a folder, for NAME-1 and onward")
@@ -163,12 +180,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--strength", type=float, default=1, help="from 0, the drawing itself, to 3 (default: %(default)s)")
     add("--seed", type=int, default=0, help="another seed gives other variants (default: %(default)s)")
     add("--format", choices=DRAWING_FORMATS, help="default: json for strokes, png for an image")
-    _add_options(add, "category")
+    _add_options(add, "category", "sensitivity", "crop")
 
     add = command(_redraw, "draw the same thing from the side, the top and the back")
     _add_in_and_out(add, "a folder, for NAME-side, NAME-top and NAME-back")
     add("--format", choices=DRAWING_FORMATS, help="default: json for strokes, png for an image")
-    _add_options(add, "symmetry", "category", "view", "flip_depth")
+    _add_options(add, "symmetry", "category", "view", "flip_depth", "thickness", "sensitivity", "crop")
 
     add = command(_serve, "run the headless server")
     add("--bind", dest="address", default=DEFAULT_ADDRESS, help="default: %(default)s; port 0 takes a free one")
@@ -189,6 +206,11 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_addon, "build the Blender extension")
     add("-o", "--output", type=Path, default=Path("sketchlift.zip"), metavar="FILE.zip", help="default: %(default)s")
     add("--platform", choices=[*PLATFORMS, "all"], help="default: this machine's")
+
+    add = command(_install, "put the extension into Blender, and tell it where the server is")
+    add("--blender", type=Path, metavar="PATH", help="Blender's program or folder (default: look for it)")
+    add("--server", metavar="ADDRESS", help="a server to use (default: Blender starts its own)")
+    add("--key", type=Path, metavar="FILE", help="this client's key, for a server that has keys")
 
     add = command(_train, "train one stage's network")
     add("-o", "--output", type=Path, default=Path("runs"), metavar="DIR", help="a run there is resumed (runs)")

@@ -35,7 +35,7 @@ def build_extension(output: Path, target: str | None = None) -> None:
     spec = find_spec("sketchlift_addon")
     assert spec and spec.origin
     source = Path(spec.origin).parent
-    files = {path.name: path.read_bytes() for path in source.glob("*.py")}
+    files = {path.relative_to(source).as_posix(): path.read_bytes() for path in source.rglob("*.py")}
     files |= {f"wire/{path.name}": path.read_bytes() for path in Path(__file__).with_name("wire").glob("*.py")}
     wheels = _wheels(platforms)
     built = {"version": version("sketchlift"), "platforms": platforms, "wheels": [f"./{name}" for name in wheels]}

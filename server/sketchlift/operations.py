@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+from scipy.spatial import cKDTree
 from threadpoolctl import ThreadpoolController
 
 from .frames import VIEWPOINTS
 from .parts.network import PartNet
 from .parts.segmentation import segmentation, units_of
-from .pipeline import Progress, lift, poisson, three_stages, voxel_for
+from .pipeline import Progress, lift, poisson, three_stages, voxel_for, within_budget
 from .sketch.normalise import normalise
+from .sketch.shown import ink_picture
 from .surface.edited import as_canvas_cloud
 from .surface.meshing import mesh_from
 from .variants.network import SketchVAE
@@ -18,7 +20,7 @@ from .views.contours import drawing_of
 from .views.network import ViewNet
 from .views.surround import view_of
 from .weights import ready
-from .wire.data import Answer, Drawings, Mesh, PointCloud, Request
+from .wire.data import Answer, Drawings, PointCloud, Rebuilt, Request
 
 NETWORKS = (PartNet, SketchVAE, ViewNet)
 _NUMPY_THREADS = ThreadpoolController().select(internal_api="openblas")
@@ -43,10 +45,14 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
         progress("mesh")
         cloud, back, spacing = as_canvas_cloud(request.source)
         mesh = mesh_from(poisson(cloud, max(voxel_for(options), spacing), options), "crisp")
-        return Mesh(mesh.vertices @ back[:3, :3] + back[:3, 3], mesh.faces)
+        mesh = within_budget(mesh, options)
+        nearest = cKDTree(cloud.points, balanced_tree=False, compact_nodes=False).query(mesh.vertices, eps=1)[1]
+        return Rebuilt(mesh.vertices @ back[:3, :3] + back[:3, 3], mesh.faces, nearest)
 
     progress("sketch")
-    sketch = normalise(request.source, request.side)
+    if request.kind == "ink":
+        return ink_picture(request.source, options)
+    sketch = normalise(request.source, request.side, options)
     if request.kind == "reconstruct":
         return lift(sketch, options, weights, progress)
     if request.kind == "redraw":

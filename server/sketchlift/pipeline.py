@@ -10,6 +10,7 @@ from .parts.network import PartNet
 from .parts.template import Template, template_of
 from .parts.transfer import units_at
 from .sketch.normalise import Sketch
+from .surface.decimation import decimated
 from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
 from .surface.joining import joined
@@ -26,7 +27,7 @@ from .views.reading import read
 from .views.surround import view_of
 from .views.upright import to_upright
 from .weights import ready
-from .wire.data import Options, PointCloud, Result
+from .wire.data import Mesh, Options, PointCloud, Result
 
 Progress = Callable[[str], None]
 
@@ -51,6 +52,7 @@ def lift(sketch: Sketch, options: Options, weights: Path | None, progress: Progr
         mesh = mesh_from(field, "crisp" if first.category in BUILT else "round")
     else:
         mesh = mesh_from(first.solid, "quick")
+    mesh = within_budget(mesh, options)
     names, part_of = part_names(template.names)
     parts = (part_of[units] for units in units_at([mesh.vertices, cloud.points], template, first))
     upright = to_upright(mesh, first.camera, first.category, sketch.to_sketch_frame[0, 0])
@@ -79,6 +81,10 @@ def three_stages(
 
 def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:
     return (solve_screened if options.solver == "screened" else solve_on_grid)(cloud, voxel)
+
+
+def within_budget(mesh: Mesh, options: Options) -> Mesh:
+    return decimated(mesh, options.faces) if options.faces and len(mesh.faces) > options.faces else mesh
 
 
 def voxel_for(options: Options) -> float:

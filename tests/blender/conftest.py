@@ -45,4 +45,4 @@ def addon(installed, preferences):
 
     bpy.ops.wm.read_homefile(use_empty=True)
     yield installed
-    installed.server.stop()
+    installed.work.server.stop()

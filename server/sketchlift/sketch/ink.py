@@ -6,6 +6,7 @@ from PIL import Image
 from skimage.morphology import reconstruction, skeletonize
 
 from ..planes import averaged, closed, grown, labelled, shrunk
+from ..wire.data import Options
 from ..wire.errors import InputError
 
 _SEARCH_SIZE = 512
@@ -17,11 +18,26 @@ _WIDEST_PEN = 25  # In the close-up's pixels. Wider ink is a fill.
 _UNPADDED = np.s_[_WIDEST_PEN:-_WIDEST_PEN, _WIDEST_PEN:-_WIDEST_PEN]
 
 
-def centre_lines(image: Image.Image) -> np.ndarray:
+def centre_lines(image: Image.Image, options: Options) -> np.ndarray:
     """(N, 2) points on the middle of the image's lines, in the sketch frame. Its mode is L, RGB or RGBA."""
+    box = crop_box(image, options.crop)
+    kept = image if box == (0, 0, *image.size) else image.crop(box)
+    pixels = _line_pixels(kept, 4 ** (1 - 2 * options.sensitivity)) + box[:2]
+    return (pixels - np.array(image.size) / 2) * [1, -1] / max(image.size)
+
+
+def crop_box(image: Image.Image, crop: tuple[float, ...]) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom in pixels, at least one apart."""
+    left, top = (min(int(share * size), size - 1) for share, size in zip(crop[:2], image.size))
+    right, bottom = (round((1 - share) * size) for share, size in zip(crop[2:], image.size))
+    return left, top, max(right, left + 1), max(bottom, top + 1)
+
+
+def _line_pixels(image: Image.Image, strictness: float) -> np.ndarray:
+    """(N, 2) columns and rows. `strictness` scales how far a mark must stand out from the paper."""
     # First the whole page, coarsely; then the drawing alone at a fixed size, however small it is on the page.
     step = -(-max(image.size) // _SEARCH_SIZE)
-    page = _Page(image.reduce(step))
+    page = _Page(image.reduce(step), strictness)
     rows, columns = np.flatnonzero(page.ink.any(1)), np.flatnonzero(page.ink.any(0))
     low = np.maximum((np.array([columns.min(), rows.min()]) - 3) * step, 0)
     high = np.minimum((np.array([columns.max(), rows.max()]) + 4) * step, image.size)
@@ -33,20 +49,20 @@ def centre_lines(image: Image.Image) -> np.ndarray:
         raise InputError(_BLANK)
     if not len(pixels) or np.ptp(pixels, axis=0).max() * (high - low).max() / _TRACE_SIZE < _SMALLEST:
         raise InputError("The drawing is only a dot.")
-    return (low + pixels * (high - low) / size - np.array(image.size) / 2) * [1, -1] / max(image.size)
+    return low + pixels * (high - low) / size
 
 
 class _Page:
     """What bare paper looks like at each spot, light or dark, shadows included; and the `ink` that stands out."""
 
-    def __init__(self, image: Image.Image) -> None:
-        self.backing = _backing(image)
+    def __init__(self, image: Image.Image, strictness: float) -> None:
+        self.backing, self.strictness = _backing(image), strictness
         values = self._flattened(image)
         self.dark = _lines_are_light(values.sum(0) / len(values))
         values = 255 - values if self.dark else values
         self.paper = np.stack([_paper(channel) for channel in values])
         contrast = (self.paper - values).max(0)
-        self.ink = _without_clutter(_stands_out(contrast), photo=np.ptp(self.paper[0]) > 0)
+        self.ink = _without_clutter(_stands_out(contrast, strictness), photo=np.ptp(self.paper[0]) > 0)
         if not self.ink.any():
             raise InputError(_BLANK)
 
@@ -65,8 +81,10 @@ class _Page:
         within = zoomed(grown(self.ink.view(np.uint8) * 255, 5)) > 0
         # Lines are what is darker than the colour around them, whether that is the paper or a fill.
         broad = np.stack([closed(np.pad(plane, _WIDEST_PEN, "edge"), _WIDEST_PEN)[_UNPADDED] for plane in values])
-        lines = _stands_out((broad - values).max(0) * within)
-        filled = ((np.stack([zoomed(plane) for plane in self.paper]) - broad).max(0) > 2 * _FAINTEST) & within
+        lines = _stands_out((broad - values).max(0) * within, self.strictness)
+        filled = (
+            (np.stack([zoomed(plane) for plane in self.paper]) - broad).max(0) > 2 * _FAINTEST * self.strictness
+        ) & within
         if not filled.any():
             return _without_pen(lines)
         # A fill's edge counts where no line runs along it.
@@ -114,13 +132,14 @@ def _paper(channel: np.ndarray) -> np.ndarray:
     return np.maximum(bare, depth[: len(bare), : bare.shape[1]]).astype(np.float32)
 
 
-def _stands_out(contrast: np.ndarray) -> np.ndarray:
+def _stands_out(contrast: np.ndarray, strictness: float) -> np.ndarray:
     """Marks that are strong somewhere, each cut at half of its own darkness so that faint ones stay whole."""
-    marked = contrast[contrast > _FAINTEST]
+    faintest = _FAINTEST * strictness
+    marked = contrast[contrast > faintest]
     if not len(marked):
-        return contrast > _FAINTEST
-    strong = np.percentile(marked, 97)
-    marks = contrast > np.maximum(grown(contrast, 9) / 2, max(_FAINTEST, 0.15 * strong))
+        return contrast > faintest
+    strong = np.percentile(marked, 97) * min(strictness, 1 + 0.4 * np.log2(max(strictness, 1)))
+    marks = contrast > np.maximum(grown(contrast, 9) / 2, max(faintest, 0.15 * strong))
     labels, count = labelled(marks, 8)
     keep = np.zeros(count + 1, bool)
     keep[labels[marks & (contrast >= 0.4 * strong)]] = True

@@ -1,17 +1,19 @@
 """Any drawing to a Sketch: cropped to the ink, scaled to the canvas, and at one line weight."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
 
 from ..frames import FILL, similarity
-from ..wire.data import MOST_POINTS, Drawing, Strokes
+from ..wire.data import MOST_POINTS, Drawing, Options, Strokes
 from ..wire.errors import InputError
 from .decode import check_pixels, decode
 from .ink import centre_lines
 from .lines import Lines, trace
 from .raster import INK_SIZE, mark
+
+_DEFAULTS = Options()
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,13 @@ class Sketch:
         )
 
 
-def normalise(drawing: Drawing, side: Drawing | None = None) -> Sketch:
-    points, strokes, counts = _ink_of(drawing)
+def normalise(drawing: Drawing, side: Drawing | None = None, options: Options = _DEFAULTS) -> Sketch:
+    points, strokes, counts = _ink_of(drawing, options)
     centre, half = _box(points)
     reach, beside = half.max(), None
     if side is not None:
         try:
-            beside = _ink_of(side)[0]
+            beside = _ink_of(side, replace(options, crop=Options.crop))[0]
             side_centre, side_half = _box(beside)
         except InputError as error:
             raise InputError(f"Side drawing: {error}") from error
@@ -60,14 +62,18 @@ def normalise(drawing: Drawing, side: Drawing | None = None) -> Sketch:
     return Sketch(ink, lines, counts, None if beside is None else mark(beside / scale), back)
 
 
-def _ink_of(drawing: Drawing) -> tuple[np.ndarray, Lines | None, np.ndarray | None]:
+def opened(drawing: Drawing) -> Strokes | Image.Image:
+    if isinstance(drawing, np.ndarray):
+        check_pixels(drawing)
+        return Image.fromarray(drawing)
+    return decode(drawing) if isinstance(drawing, bytes) else drawing
+
+
+def _ink_of(drawing: Drawing, options: Options) -> tuple[np.ndarray, Lines | None, np.ndarray | None]:
     """(N, 2) points all along the ink in the sketch frame; and the strokes and their counts, if there are any."""
-    source = decode(drawing) if isinstance(drawing, bytes) else drawing
-    if isinstance(source, np.ndarray):
-        check_pixels(source)
-        source = Image.fromarray(source)
+    source = opened(drawing)
     if not isinstance(source, Strokes):
-        return centre_lines(source), None, None
+        return centre_lines(source, options), None, None
     lines = _checked(source)
     # A dense scribble is sampled more thinly, so that memory is bounded by the number of points.
     spacing = max(_box(lines.points)[1].max() / INK_SIZE, np.abs(np.diff(lines.points, axis=0)).sum() / MOST_POINTS)

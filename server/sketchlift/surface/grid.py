@@ -19,7 +19,10 @@ def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     """The field whose gradient best matches the normals, and which is zero at the points."""
     origin = cloud.points.min(0) - _MARGIN * voxel
     where = (cloud.points - origin) / voxel
-    shape = tuple(next_fast_len(int(n) + _MARGIN + 1, real=True) for n in where.max(0))
+    needed = where.max(0).astype(int) + _MARGIN + 1
+    # A GPU takes far longer to plan an FFT of a new shape than to run a larger one, so there it gets few shapes.
+    cube = 3 * (-(-int(needed.max()) // 64) * 64,)
+    shape = cube if best_device().type == "cuda" else tuple(next_fast_len(int(n), real=True) for n in needed)
     points = _Stencil(torch.tensor(where, dtype=torch.float32, device=best_device()), shape)
 
     # Each point stands for the area around it, so that a crowd pulls no harder than a sparse patch.
@@ -43,7 +46,7 @@ def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     level = (levels * area).sum() / area.sum()
     shift, support = (_blurred(_blurred(points.splat(values))) for values in ((levels - level) * area, area))
     field -= level + shift / (support + 0.01)
-    return Volume(field.cpu().numpy(), origin, voxel).sealed(-1)
+    return Volume(field[: needed[0], : needed[1], : needed[2]].cpu().numpy(), origin, voxel).sealed(-1)
 
 
 class _Stencil:

@@ -9,7 +9,7 @@ from ..sketch.normalise import Sketch
 from ..surface.joining import joined
 from ..surface.volume import THINNEST, Volume
 from ..wire.data import Options
-from .layers import Layer, flipped, layers_from
+from .layers import Layer, flipped, layers_from, thickened
 from .mirror import Mirror, balanced
 from .reading import Reading
 from .side import fitted_to_side
@@ -33,6 +33,7 @@ class FirstPass:
 
 def first_pass(reading: Reading, sketch: Sketch, options: Options, voxel: float) -> FirstPass:
     layers, camera = layers_from(reading, sketch.ink, THINNEST * voxel), reading.camera
+    layers = [thickened(layer, options.thickness) for layer in layers]
     if options.flip_depth:
         layers, camera = flipped(layers, camera)
     if sketch.side is not None and reading.side_mask is not None:

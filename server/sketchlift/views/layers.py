@@ -155,3 +155,9 @@ def flipped(layers: list[Layer], camera: np.ndarray) -> tuple[list[Layer], np.nd
     return [Layer(layer.outline, -layer.back, -layer.front) for layer in layers], camera * np.outer(
         [1, 1, -1], [-1, 1, 1]
     )
+
+
+def thickened(layer: Layer, factor: float) -> Layer:
+    """Fatter or thinner about its own middle, so that parts stay at their depths."""
+    gain = (layer.front - layer.back) * ((factor - 1) / 2)
+    return Layer(layer.outline, layer.front + gain, layer.back - gain)

@@ -13,7 +13,9 @@ from .vocabulary import CHOICES
 
 MOST_FUSED = 16
 MOST_POINTS = 2_000_000
-KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild")
+KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild", "ink")
+FEWEST_FACES = 100
+THICKNESSES = (0.1, 4)
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,10 @@ class Options:
     view: str = "auto"
     flip_depth: bool = False
     variants: int | None = None
+    thickness: float = 1
+    faces: int | None = None
+    sensitivity: float = 0.5
+    crop: tuple[float, ...] = (0, 0, 0, 0)
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
@@ -70,6 +76,16 @@ class Options:
         check_choice("flip_depth", self.flip_depth, (False, True))
         if self.variants is not None:
             check_number("number of variants", self.variants, int, 0, MOST_FUSED)
+        if self.faces is not None:
+            check_number("number of faces", self.faces, int, FEWEST_FACES, 10_000_000)
+        check_number("thickness", self.thickness, float, *THICKNESSES)
+        check_number("sensitivity", self.sensitivity, float, 0, 1)
+        if not isinstance(self.crop, tuple | list) or len(self.crop) != 4:
+            raise InputError("A crop is four shares of the image: what to cut from its left, top, right and bottom.")
+        for share in self.crop:
+            check_number("crop", share, float, 0, 1)
+        if self.crop[0] + self.crop[2] >= 1 or self.crop[1] + self.crop[3] >= 1:
+            raise InputError("The crop leaves nothing of the image, so cut less.")
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Options":
@@ -95,6 +111,20 @@ class Mesh:
 
     vertices: np.ndarray
     faces: np.ndarray
+
+
+@dataclass(frozen=True)
+class Rebuilt(Mesh):
+    """A mesh through a cloud. `nearest` (V,) names a point by each vertex, whose part and colour it can take."""
+
+    nearest: np.ndarray
+
+
+@dataclass(frozen=True)
+class Picture:
+    """(rows, columns, 4) uint8 `pixels`, rows from the top."""
+
+    pixels: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -202,4 +232,4 @@ class Request:
             raise InputError("A mesh is rebuilt from a point cloud, and everything else is made from a drawing.")
 
 
-Answer = Result | Segmentation | Drawings | Mesh
+Answer = Result | Segmentation | Drawings | Rebuilt | Picture

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .data import Answer, Drawings, Mesh, Options, PointCloud, Request, Result, Segmentation, Strokes
+from .data import Answer, Drawings, Mesh, Options, Picture, PointCloud, Rebuilt, Request, Result, Segmentation, Strokes
 from .errors import InputError, ProtocolError, error_from
 from .messages import MOST_BYTES, Message
 
@@ -13,8 +13,9 @@ _SETTINGS = ("count", "strength", "seed", "live")
 
 
 def request_message(request_id: str, request: Request) -> Message:
-    options = asdict(request.options) | {"flip_depth": bool(request.options.flip_depth)}
-    options["variants"] = None if request.options.variants is None else int(request.options.variants)
+    # Only what differs from the default, so that an older server refuses nothing but an option that it really lacks.
+    options = {name: np.asarray(value).tolist() for name, value in asdict(request.options).items()}
+    options = {name: value for name, value in options.items() if value != np.asarray(getattr(Options, name)).tolist()}
     numbers = {"count": int(request.count), "strength": float(request.strength), "seed": int(request.seed)}
     arrays = _arrays("drawing", request.source) | _arrays("side", request.side)
     message = Message(request.kind, request_id, {"options": options, "live": request.live, **numbers}, arrays)
@@ -36,8 +37,8 @@ def read_request(message: Message) -> Request:
 
 
 def answer_message(request_id: str, answer: Answer) -> Message:
-    if isinstance(answer, Mesh):
-        return Message("mesh", request_id, {}, _typed(vertices=answer.vertices, faces=answer.faces))
+    if isinstance(answer, Rebuilt | Picture):
+        return Message("mesh" if isinstance(answer, Rebuilt) else "picture", request_id, {}, _typed(**vars(answer)))
     if isinstance(answer, Result):
         parts = {"vertex_parts": answer.vertex_parts, "point_parts": answer.point_parts}
         arrays = _typed(**vars(answer.mesh), **vars(answer.cloud), **parts, to_upright=answer.to_upright)
@@ -56,7 +57,9 @@ def read_answer(message: Message) -> Answer:
     try:
         match message.kind:
             case "mesh":
-                return Mesh(a["vertices"], a["faces"])
+                return Rebuilt(a["vertices"], a["faces"], a["nearest"])
+            case "picture":
+                return Picture(a["pixels"])
             case "result":
                 mesh, cloud = Mesh(a["vertices"], a["faces"]), PointCloud(a["points"], a["normals"])
                 parts = tuple(body["part_names"]), a["vertex_parts"], a["point_parts"]

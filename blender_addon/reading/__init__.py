@@ -1,0 +1,1 @@
+"""From what the artist drew to a drawing that the server takes."""

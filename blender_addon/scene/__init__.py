@@ -1,0 +1,1 @@
+"""The objects that Sketchlift makes, and their links to the drawings."""

@@ -1,0 +1,135 @@
+"""Putting results in the scene: over the last one if that is untouched, and otherwise beside it."""
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..arrays import bounds, moved, shifted
+from ..link import errors
+from ..reading.capture import Capture
+from ..steps import Task
+from . import meshes
+from .geometry import Geometry
+from .links import add_linked, find, link_to, made_from, mesh_of, points_of, remove, side_of
+
+_GAP = 0.15  # Between things in a row, as a share of their width.
+
+
+@dataclass(frozen=True)
+class Built:
+    """A mesh and its cloud in the world as it was at the `capture`; or, if `upright`, standing on the origin."""
+
+    capture: Capture
+    mesh: Geometry
+    cloud: Geometry
+    upright: bool
+    smooth: bool
+
+
+def untouched(uid: int) -> Task[bool]:
+    """Whether a result and its points are still as they were made."""
+
+    def seems_so() -> bool:
+        mesh = find(uid)
+        return all(meshes.is_as_made(thing) for thing in (mesh, points_of(mesh)) if thing)
+
+    return seems_so() and (yield from meshes.weights_are_as_made(uid)) and seems_so()
+
+
+def deliver(built: Built) -> Task[str]:
+    """Returns "new", "replaced", or "beside" if the last result had been edited."""
+    last = mesh_of(find(built.capture.source), built.capture.layer)
+    uid = last and last.session_uid
+    if not (uid and (yield from untouched(uid))):
+        yield from add(built, "MESH", "Mesh", beside=bool(uid))
+        return "beside" if uid else "new"
+    if (last := find(uid)).sketchlift.upright != built.upright:
+        _place(last, built)
+    last.sketchlift.layer = built.capture.layer
+    yield from _fill(last, built)
+    return "replaced"
+
+
+def add(built: Built, role: str, suffix: str, beside: bool) -> Task[None]:
+    source, name = find(built.capture.source), f"{built.capture.name} {suffix}"
+    thing = add_linked(name, bpy.data.meshes.new(name), role, source)
+    thing.sketchlift.layer = built.capture.layer
+    _place(thing, built)
+    if beside:
+        right = np.array([1.0, 0, 0]) if built.upright else built.capture.to_world[:3, 0]
+        points = built.mesh.vertices + (np.array(thing.location) if built.upright else 0)
+        thing.location = np.array(thing.location) + clear_of(source, points, right)
+    yield from _fill(thing, built)
+
+
+def clear_of(source: bpy.types.ID, points: np.ndarray, way: np.ndarray) -> np.ndarray:
+    """The move along `way` that takes (N, 3) points in the world past a source's side sketch and results."""
+    bpy.context.view_layer.update()
+    way = way / np.linalg.norm(way)
+    things = [*made_from(source, "MESH"), *made_from(source, "VARIATION"), side_of(source)]
+    boxes = [moved(np.array(thing.bound_box), np.array(thing.matrix_world)) for thing in things if thing]
+    along = points[:: len(points) // 2000 + 1] @ way
+    end = max([along.max(), *((box @ way).max() for box in boxes)])
+    return way * (end - along.min() + _GAP * np.ptp(along))
+
+
+def _place(thing: bpy.types.Object, built: Built) -> None:
+    middle = bounds(built.mesh.vertices).mean(0)
+    thing.matrix_world = Matrix.Translation(bpy.context.scene.cursor.location if built.upright else middle)
+    thing.sketchlift.upright, thing.sketchlift.anchor = built.upright, (shifted(-middle) @ built.capture.base).ravel()
+
+
+def _fill(thing: bpy.types.Object, built: Built) -> Task[None]:
+    """Wherever the object and its source have been moved to since, the new mesh lies where the old one did."""
+    anchor, uid = np.reshape(thing.sketchlift.anchor, (4, 4)), thing.session_uid
+    to_own = np.eye(4) if built.upright else anchor @ np.linalg.inv(built.capture.base)
+    meshes.put(thing, built.mesh.moved(to_own), built.smooth)
+    yield None
+
+    # Loose vertices, unlike a point cloud object, can be edited in every version.
+    thing = find(uid)
+    if not (cloud := points_of(thing)):
+        name = f"{built.capture.name} Points"
+        cloud = add_linked(name, bpy.data.meshes.new(name), "POINTS", None)
+        cloud.parent = thing
+        bpy.context.view_layer.update()
+        cloud.hide_set(True)  # Shown, its dots would cover the mesh.
+    meshes.put(cloud, built.cloud.moved(to_own))
+
+
+def clear_variations(source: int, but: int | None = None) -> Task[None]:
+    """Those that the artist has edited stay."""
+    for uid in [thing.session_uid for thing in made_from(find(source), "VARIATION") if thing.session_uid != but]:
+        if (yield from untouched(uid)):
+            remove(find(uid))
+
+
+def keep(uid: int) -> Task[None]:
+    """A variation takes the place of the drawing's mesh, unless either was edited. It is never overwritten after."""
+    chosen = find(uid)
+    if not chosen.sketchlift.source:
+        raise errors.InputError("This variation's drawing has been deleted, so it is yours to keep as it is.")
+    source, last = chosen.sketchlift.source.session_uid, mesh_of(chosen.sketchlift.source, "")
+    last_uid = last and last.sketchlift.upright == chosen.sketchlift.upright and last.session_uid
+    yield from clear_variations(source, but=uid)
+    if not (last_uid and (yield from untouched(last_uid)) and (yield from untouched(uid))):
+        link_to(chosen := find(uid), "MESH", find(source))
+        meshes.protect(chosen)
+        return
+
+    chosen, last = find(uid), find(last_uid)
+    old, new = (np.reshape(thing.sketchlift.anchor, (4, 4)) for thing in (last, chosen))
+    to_own = np.eye(4) if chosen.sketchlift.upright else old @ np.linalg.inv(new)
+    mesh = yield from meshes.mesh_in(uid)
+    chosen, last = find(uid), find(last_uid)
+    meshes.put(last, mesh.moved(to_own), bpy.context.scene.sketchlift.smooth)
+    meshes.protect(last)
+    yield None
+    chosen, last = find(uid), find(last_uid)
+    if (cloud := points_of(last)) and (given := points_of(chosen)):
+        meshes.put(cloud, meshes.cloud_in(given).moved(to_own))
+    remove(chosen)
+    last.select_set(True)
+    bpy.context.view_layer.objects.active = last

@@ -1,0 +1,168 @@
+"""The one timer, and the handlers, behind all that goes on with no button pressed."""
+
+import traceback
+from dataclasses import dataclass
+
+import bpy
+from bpy.app import handlers
+
+from ..link import errors
+from ..reading.page import remember_view, remembered_view
+from ..reading.sources import is_pencil, source_if_any
+from ..scene.links import made_from
+from ..status import status
+from ..steps import Runner
+from . import pen, server
+from .asking import ask
+from .ink import InkPicture
+from .live import Live
+
+_SECONDS_BUSY, _SECONDS_LIVE, _SECONDS_IDLE = 0.004, 0.02, 0.1
+
+
+@dataclass
+class Background:
+    """`held` is set while a button's own work runs. `drew` is set from a stroke's start until it has been noticed."""
+
+    live: Live | None = None
+    ink: InkPicture | None = None
+    greeting: Runner[None] | None = None
+    held: bool = False
+    drew: bool = False
+    was_live: bool = False
+
+
+state = Background()
+
+
+def start() -> None:
+    state.ink = InkPicture()
+    bpy.app.timers.register(tick, persistent=True)
+    for event, handler in _HANDLERS:
+        event.append(handler)
+
+
+def stop() -> None:
+    _on_load()
+    if state.ink:
+        state.ink.close()
+    state.ink = None
+    if bpy.app.timers.is_registered(tick):
+        bpy.app.timers.unregister(tick)
+    for event, handler in _HANDLERS:
+        event.remove(handler)
+
+
+def warm_up() -> None:
+    """Have a server ready by the time that there is a drawing."""
+    state.greeting = state.greeting or Runner(ask(None))
+
+
+def hold(held: bool) -> None:
+    state.held = held
+    if state.live:
+        state.live.stop()
+        # What the button makes is newer than any preview, so only later changes count.
+        state.live = Live(state.live.source, start_now=False)
+
+
+def tick() -> float:
+    """Returns the seconds until it should run again."""
+    context = bpy.context
+    if server.has_died():
+        server.stop()
+        status.of_server("The server has stopped")
+    if pen.is_mid_gesture() or not context.window_manager.windows:
+        return _SECONDS_LIVE
+    window = context.window or context.window_manager.windows[0]
+    try:
+        with context.temp_override(window=window):
+            _notice_stroke(window)
+            _advance(window)
+    except Exception as error:  # Blender would drop the timer for good.
+        state.greeting, context.window_manager.sketchlift_live = None, False
+        status.say(str(error), failed=True)
+        if not isinstance(error, errors.SketchliftError):
+            traceback.print_exc()
+    if state.greeting or (state.live and state.live.busy) or (state.ink and state.ink.busy):
+        return _SECONDS_BUSY
+    return _SECONDS_LIVE if state.live else _SECONDS_IDLE
+
+
+def _advance(window: bpy.types.Window) -> None:
+    context, live = bpy.context, bpy.context.window_manager.sketchlift_live
+    source = source_if_any(context) if live or (state.ink and state.ink.wanted) else None
+    if state.live and not (live and source and source.session_uid == state.live.source):
+        state.live.stop()
+        state.live = None
+    if live and source and not state.live:
+        # Merely selecting another sketch must not make its mesh again.
+        state.live = Live(source.session_uid, start_now=not state.was_live)
+        if is_pencil(source) and source.is_editable:
+            source.show_in_front = True
+    state.was_live = live
+
+    if state.greeting and state.greeting.advance():
+        state.greeting = None
+    if state.ink:
+        state.ink.advance(source)
+    # In an Edit mode, undo would not cover new objects, and a mesh that is being edited cannot be checked.
+    editable = context.mode == "EDIT_GREASE_PENCIL" and source and made_from(source, "MESH")
+    if state.live and not state.held and (editable or not context.mode.startswith("EDIT")):
+        state.live.advance(pen.main_view(window))
+
+
+def _notice_stroke(window: bpy.types.Window) -> None:
+    """A sketch is read from the view that its first stroke was drawn in."""
+    drew, state.drew = state.drew, False
+    sketch = bpy.context.view_layer.objects.active
+    if drew and bpy.context.mode == "PAINT_GREASE_PENCIL" and (view := pen.main_view(window)):
+        frames = [layer.current_frame() for layer in sketch.data.layers]
+        if not remembered_view(sketch) or sum(len(frame.drawing.strokes) for frame in frames if frame) <= 1:
+            remember_view(sketch, view)
+
+
+@handlers.persistent
+def _on_change(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    """Called for every move of the pen, so it only takes note."""
+    state.drew = state.drew or pen.is_drawing()
+    if state.live and not state.live.changed:
+        things = [update.id for update in depsgraph.updates]
+        state.live.changed = state.drew or not all(map(_is_beside_the_point, things))
+
+
+def _is_beside_the_point(block: bpy.types.ID) -> bool:
+    """Meshes above all, since Live changes them itself."""
+    if isinstance(block, bpy.types.Object):
+        return block.type == "MESH"
+    return isinstance(block, bpy.types.Mesh | bpy.types.Collection)
+
+
+@handlers.persistent
+def _on_undo(*_: object) -> None:
+    """The mesh may now be that of any earlier drawing. If it is gone, making it again would bar further undoing."""
+    if state.live:
+        state.live.stop()
+        source = source_if_any(bpy.context)
+        state.live = Live(state.live.source, start_now=bool(source and made_from(source, "MESH")))
+
+
+@handlers.persistent
+def _on_load(*_: object) -> None:
+    for work in (state.live, state.ink):
+        if work:
+            work.stop()
+    if state.greeting:
+        state.greeting.close()
+    state.live, state.greeting, state.was_live = None, None, False
+    bpy.context.window_manager.sketchlift_live = False
+    status.say("")
+
+
+_HANDLERS = [
+    (handlers.depsgraph_update_post, _on_change),
+    (handlers.undo_post, _on_undo),
+    (handlers.redo_post, _on_undo),
+    (handlers.load_pre, _on_load),
+    (handlers.load_post, _on_load),
+]

@@ -1,0 +1,173 @@
+"""What each button does. A task returns the sentence for the panel."""
+
+import random
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..arrays import bounds, moved, shifted
+from ..link import data, errors
+from ..reading.capture import Capture, capture
+from ..reading.page import View
+from ..scene import meshes, results, sketches
+from ..scene.geometry import Geometry
+from ..scene.links import add_linked, find, made_from, side_of
+from ..steps import Pause, Task
+from .asking import ask
+from .building import Recipe, build, reporter, with_finish
+
+_BESIDE = " The last mesh holds your changes, so this one is beside it."
+
+
+def generate(source: bpy.types.ID, view: View | None) -> Task[str]:
+    recipe = Recipe.of(bpy.context.scene.sketchlift)
+    captures = yield from capture(source, view)
+    message, _ = yield from make(captures, recipe, leave_edit_mode=True)
+    return message
+
+
+def make(captures: list[Capture], recipe: Recipe, leave_edit_mode: bool) -> Task[tuple[str, bool]]:
+    """With whether objects were added. A layer that cannot be built does not stop the others."""
+    made, problems = [], ""
+    for number, each in enumerate(captures):
+        try:
+            made.append((yield from build(each, recipe, reporter(number, len(captures)))))
+        except errors.InputError as error:
+            if not made and number == len(captures) - 1:
+                raise
+            problems += f" {each.layer}: {error}"
+    yield from _commit(leave_edit_mode)
+    outcomes = set()
+    for built, _ in made:
+        outcomes.add((yield from results.deliver(built)))
+        yield None
+    faces = sum(len(built.mesh.sizes) for built, _ in made)
+    summary = f"Read as {made[0][1]}" if len(captures) == 1 else f"{len(made)} meshes"
+    return f"{summary}: {faces:,} faces." + _BESIDE * ("beside" in outcomes) + problems, outcomes != {"replaced"}
+
+
+def side_sketch(source: bpy.types.ID, view: View | None) -> Task[str]:
+    if side := side_of(source):
+        sketches.start_drawing(side)
+        return "Redraw the side view, and the mesh follows both. Hide or delete it to go back to one drawing."
+    options = bpy.context.scene.sketchlift.options()
+    (main,) = yield from capture(source, view, whole=True)
+    drawings = yield from ask(data.Request("redraw", main.drawing, options=options), reporter(0, 1))
+    yield from _commit()
+
+    # In the main drawing's sketch frame, to its left: results that must not overwrite others go to its right.
+    profile = drawings.each[0]
+    low, high = bounds(profile.points)
+    left = main.drawing.points[:, 0].min() if isinstance(main.drawing, data.Strokes) else -0.5
+    gap = 0.15 * (high - low).max()
+    origin = moved(np.array([[left - gap - (high[0] - low[0]) / 2, 0, 0]]), main.to_world)[0]
+    right, up = main.to_world[:3, 0], main.to_world[:3, 1]
+    scale = float(np.linalg.norm(up))
+    normal = np.cross(right, up) / np.linalg.norm(np.cross(right, up))
+    side = sketches.add_sketch(
+        f"{main.name} Side",
+        np.column_stack([np.cross(up / scale, normal), up / scale, normal]),
+        origin,
+        find(main.source),
+    )
+    points = (profile.points - [(low[0] + high[0]) / 2, 0]) * scale
+    sketches.draw_on(side, data.Strokes(points, profile.counts), 0.003 * scale * (high - low).max())
+    sketches.start_drawing(side)
+    return "This is the view from the drawing's right. Redraw it, and the mesh follows both."
+
+
+def variations(source: bpy.types.ID, view: View | None) -> Task[str]:
+    settings = bpy.context.scene.sketchlift
+    recipe, count, boldness = Recipe.of(settings), settings.variations, settings.boldness
+    (main,) = yield from capture(source, view, whole=True)
+    request = data.Request("vary", main.drawing, None, recipe.options, count, boldness, random.getrandbits(32))
+    made = []
+    for number, drawing in enumerate((yield from ask(request, reporter(0, count))).each):
+        made.append((yield from build(replace(main, drawing=drawing), recipe, reporter(number, count)))[0])
+    yield from _commit()
+    yield from results.clear_variations(main.source)
+    for built in made:
+        yield None
+        yield from results.add(built, "VARIATION", "Variation", beside=True)
+    return "Select the variation that you like, and press Keep."
+
+
+def keep(variation: bpy.types.Object) -> Task[str]:
+    uid = variation.session_uid
+    yield from _commit()
+    yield from results.keep(uid)
+    return "Kept. Sketch→Mesh will not overwrite it."
+
+
+def rebuild(points: bpy.types.Object) -> Task[str]:
+    recipe, uid = Recipe.of(bpy.context.scene.sketchlift), points.session_uid
+    _leave_edit_mode()
+    yield None
+    bpy.context.view_layer.update()
+    points = find(uid)
+    holder = points.parent or points
+    cloud = meshes.cloud_in(points).moved(np.array(holder.matrix_world.inverted_safe() @ points.matrix_world))
+    assert cloud.normals is not None
+    request = data.Request("rebuild", data.PointCloud(cloud.vertices, cloud.normals), options=recipe.options)
+    answer = yield from ask(request, reporter(0, 1))
+    mesh = replace(cloud.taken(answer.nearest), vertices=answer.vertices).with_triangles(answer.faces)
+    mesh = yield from with_finish(mesh, recipe, reporter(0, 1))
+    yield from _commit()
+    beside = yield from _deliver_rebuilt(uid, mesh, recipe.smooth)
+    return f"Rebuilt: {len(mesh.sizes):,} faces." + _BESIDE * beside
+
+
+def _deliver_rebuilt(points_uid: int, mesh: Geometry, smooth: bool) -> Task[bool]:
+    """Into the cloud's own mesh; or, if that was edited, into one beside it that is linked to the cloud."""
+    points = find(points_uid)
+    last = next(iter(made_from(points, "MESH")), points.parent)
+    uid = last and last.type == "MESH" and meshes.is_as_made(last) and last.session_uid
+    if uid and (yield from meshes.weights_are_as_made(uid)) and meshes.is_as_made(find(uid)):
+        meshes.put(find(uid), mesh, smooth)
+        return False
+    points = find(points_uid)
+    last, name = next(iter(made_from(points, "MESH")), points.parent), f"{points.name} Mesh"
+    thing = add_linked(name, bpy.data.meshes.new(name), "MESH", points)
+    step = 1.15 * np.ptp(mesh.vertices[:, 0]) if last else 0
+    thing.matrix_world = (last or points).matrix_world @ Matrix.Translation((step, 0, 0))
+    meshes.put(thing, mesh, smooth)
+    return bool(last)
+
+
+def split(whole: bpy.types.Object) -> Task[str]:
+    uid, smooth = whole.session_uid, bpy.context.scene.sketchlift.smooth
+    _leave_edit_mode()
+    mesh = yield from meshes.mesh_in(uid)
+    face_parts, pieces = mesh.face_parts(), {}
+    for part in np.unique(face_parts):
+        yield None
+        pieces[mesh.part_names[part] if part >= 0 else "rest"] = mesh.piece(face_parts == part)
+    if len(pieces) < 2:
+        raise errors.InputError("This mesh is all one part. Give it vertex groups, or set Subject and make it again.")
+    yield from _commit()
+    for part, piece in pieces.items():
+        yield None
+        whole, middle = find(uid), bounds(piece.vertices).mean(0)
+        name = f"{whole.name} {part}"
+        thing = add_linked(name, bpy.data.meshes.new(name), "NONE", None)
+        thing.matrix_world = whole.matrix_world @ Matrix.Translation(middle)
+        for material in whole.data.materials:
+            thing.data.materials.append(material)
+        meshes.put(thing, piece.moved(shifted(-middle)), smooth)
+    find(uid).hide_set(True)
+    find(uid).hide_render = True
+    return f"Split into {', '.join(pieces)}. The whole mesh is hidden."
+
+
+def _commit(leave_edit_mode: bool = True) -> Task[None]:
+    yield Pause.COMMITTING
+    if leave_edit_mode:
+        _leave_edit_mode()
+
+
+def _leave_edit_mode() -> None:
+    """An edit mode's undo holds only the edited data, and would leave new objects behind."""
+    if bpy.context.mode.startswith("EDIT"):
+        bpy.ops.object.mode_set(mode="OBJECT")

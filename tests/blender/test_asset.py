@@ -1,0 +1,130 @@
+"""What an artist gets: where it stands, its faces, parts, UVs and colours."""
+
+import bpy
+import numpy as np
+import pytest
+from helpers import EXAMPLES, example, oval
+from scenes import box, drawing_of, extent, is_outward_and_closed, meshes, paint, pencil, select, settings, vertices_of
+
+
+def test_parts_arrive_as_named_vertex_groups(addon):
+    pencil(example("bear"))
+    bpy.ops.sketchlift.generate()
+    for name in ("Sketch Mesh", "Sketch Points"):
+        thing = bpy.data.objects[name]
+        assert set(thing.vertex_groups.keys()) == {"head", "torso", "arm", "leg"}
+        leftmost = thing.data.vertices[int(vertices_of(name)[:, 0].argmin())]
+        assert [thing.vertex_groups[member.group].name for member in leftmost.groups] == ["arm"]
+
+
+def test_the_origin_is_at_the_middle_or_upright_at_the_cursor_under_the_feet(addon):
+    settings().source, settings().image = "IMAGE", bpy.data.images.load(str(EXAMPLES / "chair.png"))
+    bpy.ops.sketchlift.generate()
+    chair = bpy.data.objects["chair Mesh"]
+    assert box(vertices_of("chair Mesh")).mean(0) == pytest.approx(chair.location, abs=1e-4)
+
+    settings().placement, bpy.context.scene.cursor.location = "UPRIGHT", (3, 4, 5)
+    bpy.ops.sketchlift.generate()
+    vertices = vertices_of("chair Mesh") - [3, 4, 5]
+    assert chair.location[:] == (3, 4, 5) and chair.scale[:] == (1, 1, 1) and is_outward_and_closed("chair Mesh")
+    assert vertices[:, 2].min() == pytest.approx(0, abs=1e-4)
+    assert vertices[vertices[:, 2] > 0.8 * vertices[:, 2].max(), 1].min() > 0
+    assert box(vertices_of("chair Points")) == pytest.approx(box(vertices_of("chair Mesh")), abs=0.05)
+
+
+def test_quality_the_face_budget_and_shading(addon):
+    pencil(example("bear"))
+    counts = []
+    for settings().quality in ("preview", "standard"):
+        bpy.ops.sketchlift.generate()
+        counts.append(len(vertices_of("Sketch Mesh")))
+    faces, size = bpy.data.objects["Sketch Mesh"].data.polygons, extent("Sketch Mesh")
+    assert counts[1] > 2 * counts[0] and faces[0].use_smooth
+    settings().limit_faces, settings().faces, settings().smooth = True, 801, False
+    bpy.ops.sketchlift.generate()
+    assert len(faces) == 800 and not faces[0].use_smooth and is_outward_and_closed("Sketch Mesh")
+    assert extent("Sketch Mesh") == pytest.approx(size, rel=0.04)
+
+
+def test_symmetry_makes_the_halves_equal(addon):
+    pencil([*example("bear"), oval(130, 420, 45)])
+    lopsided = []
+    for settings().symmetry in ("off", "on"):
+        settings().placement, settings().view = "UPRIGHT", "front"
+        bpy.ops.sketchlift.generate()
+        lopsided.append(abs(vertices_of("Sketch Mesh")[:, 0].mean()))
+    assert lopsided[1] < 0.4 * lopsided[0]
+
+
+def test_quads_and_uvs_keep_the_shape_and_the_parts(addon):
+    pencil(example("bear")).scale = (0.01,) * 3
+    settings().limit_faces, settings().faces, settings().quads, settings().uvs = True, 1000, True, True
+    settings().quality = "preview"
+    bpy.ops.sketchlift.generate()
+    thing = bpy.data.objects["Sketch Mesh"]
+    assert {len(face.vertices) for face in thing.data.polygons} == {4} and 600 < len(thing.data.polygons) < 1300
+    assert extent("Sketch Mesh") == pytest.approx(extent("Sketch Points"), rel=0.08)
+    assert len(thing.vertex_groups) == 4
+    uvs = np.array([corner.vector for corner in thing.data.uv_layers.active.uv]).reshape(-1, 4, 2)
+    (ax, ay), (bx, by) = (uvs[:, 2] - uvs[:, 0]).T, (uvs[:, 3] - uvs[:, 1]).T
+    assert uvs.min() >= 0 and uvs.max() <= 1 and 0.3 < np.abs(ax * by - ay * bx).sum() / 2 < 1
+
+    settings().quads = False
+    bpy.ops.sketchlift.generate()
+    assert meshes() == ["Sketch Mesh"] and len(thing.data.uv_layers.active.uv) == 3000
+
+
+def test_splitting_gives_a_closed_object_for_each_part_and_keeps_the_whole(addon):
+    pencil(example("bear"))
+    bpy.ops.sketchlift.generate()
+    select("Sketch Mesh").location.x += 3
+    bpy.ops.sketchlift.split()
+    parts = [f"Sketch Mesh {part}" for part in ("arm", "head", "leg", "torso")]
+    assert meshes() == ["Sketch Mesh", *parts] and bpy.data.objects["Sketch Mesh"].hide_get()
+    assert all(map(is_outward_and_closed, parts))
+    assert box(np.concatenate([vertices_of(part) for part in parts])) == pytest.approx(
+        box(vertices_of("Sketch Mesh")), abs=1e-4
+    )
+    assert vertices_of(parts[1])[:, 2].mean() > vertices_of(parts[3])[:, 2].max()
+
+
+def colour_at(name, x, z, side=-1):
+    """On the front, or with `side` 1 on the back."""
+    vertices = vertices_of(name)
+    nearest = (np.hypot(vertices[:, 0] - x, vertices[:, 2] - z) + (vertices[:, 1] * side < 0)).argmin()
+    return bpy.data.objects[name].data.color_attributes.active_color.data[int(nearest)].color[:3]
+
+
+def test_fills_and_lines_become_a_colour_attribute_that_a_material_shows(addon):
+    sketch = pencil([oval(0, 0, 100), oval(0, -150, 60), np.array([[-30.0, 0], [30, 0]]), oval(0, 50, 20)])
+    for stroke, colours in enumerate(
+        [{"line": (0, 0, 0), "fill": (1, 0, 0)}, {"line": (0, 0, 1)}, {"line": (0, 1, 0)}]
+    ):
+        paint(sketch, stroke, **colours)
+    paint(sketch, 3, fill=(1, 1, 0))
+    for point in drawing_of(sketch).strokes[2].points:
+        point.radius = 0.05
+    bpy.ops.sketchlift.generate()
+    for place, colour in [
+        ((0.6, 0), (1, 0, 0)),
+        ((0, 0), (0, 1, 0)),
+        ((0, 0, 1), (1, 0, 0)),
+        ((0, -0.5), (1, 1, 0)),
+        ((0, 1.7), (0, 0, 1)),
+    ]:
+        assert colour_at("Sketch Mesh", *place) == pytest.approx(colour, abs=0.02)
+    mesh = bpy.data.objects["Sketch Mesh"].data
+    assert any(link.from_node.type == "VERTEX_COLOR" for link in mesh.materials[0].node_tree.links)
+
+    select("Sketch Mesh")
+    bpy.ops.sketchlift.rebuild()
+    assert colour_at("Sketch Mesh", 0.6, 0) == pytest.approx((1, 0, 0))
+    settings().colours = False
+    bpy.ops.sketchlift.generate()
+    assert not mesh.color_attributes and not mesh.materials
+
+
+def test_black_lines_alone_leave_the_mesh_bare(addon):
+    paint(pencil([oval(0, 0, 100)]), 0, line=(0, 0, 0))
+    bpy.ops.sketchlift.generate()
+    assert not bpy.data.objects["Sketch Mesh"].data.color_attributes
