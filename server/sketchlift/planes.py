@@ -27,6 +27,12 @@ def blurred(plane: np.ndarray, width: float) -> np.ndarray:
     return cv2.GaussianBlur(plane.astype(np.float32, copy=False), (0, 0), width, borderType=cv2.BORDER_REFLECT)
 
 
+def blurred_within(known: np.ndarray, width: float, *planes: np.ndarray) -> list[np.ndarray]:
+    """As if there were no pixels but the `known`."""
+    share = blurred(known, width) + 1e-6
+    return [blurred(plane * known, width) / share for plane in planes]
+
+
 def averaged(plane: np.ndarray, size: int) -> np.ndarray:
     return cv2.blur(plane, (size, size), borderType=cv2.BORDER_REFLECT)
 

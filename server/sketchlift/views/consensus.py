@@ -13,6 +13,7 @@ from ..sketch.lines import Lines
 from ..variants.sampling import Variant
 from .network import MAP_SIZE, Prediction
 
+_DISAGREEMENT = 0.15  # In canvas units.
 _COARSE = MAP_SIZE // 2
 _PIXELS = np.stack(np.meshgrid(*[pixel_centres(_COARSE)] * 2), -1)
 
@@ -71,5 +72,7 @@ def consensus(out: Prediction, looks: list[Look]) -> dict[str, np.ndarray]:
     # Each look has its own idea of the distance from the viewer.
     shared = maps[:, :1] * maps[:1, :1] + 1e-6
     maps[:, [1, 5]] -= ((maps[:, 1:2] - maps[:1, 1:2]) * shared).sum((2, 3), True) / shared.sum((2, 3), True)
+    # Where a look disagrees with the drawing's own, as beside a cliff, their mean would be neither.
+    weights = weights / (1 + ((maps[:, 1:2] - maps[:1, 1:2]) / _DISAGREEMENT).square().square())
     mean = ((maps * weights).sum(0) / weights.sum(0)).split([field.shape[1] for field in fields])
     return {name: values.squeeze(0).numpy() for name, values in zip(Prediction._fields, mean)}

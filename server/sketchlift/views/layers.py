@@ -4,18 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
-from scipy.sparse import coo_matrix
-from scipy.sparse.linalg import cg
 
-from ..planes import blurred, grown, resized, signed_distance, spread
-from ..surface.vectors import unit
-from .network import MAP_SIZE
+from ..planes import blurred, blurred_within, grown, resized, signed_distance, spread
+from .network import MAP_SIZE, PIXEL
 from .reading import Reading
+from .rods import straightened
 from .silhouette import silhouette
+from .slopes import following_normals, run_together, slopes_of
 
-PIXEL = 2 / MAP_SIZE
-_TRUST_IN_DEPTH = 0.04  # Against the normals. Lower gives flatter faces, and lets the whole drift.
 CLIFF = 7 * PIXEL
+_WIDEST_STEP = 0.35  # A hidden surface that is further than this from the one beside it is another part.
 BUILT = ("building", "chair", "furniture", "gun", "table", "vehicle")
 _PIXELS = np.indices((MAP_SIZE, MAP_SIZE), np.float32)
 _AROUND = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])
@@ -34,32 +32,43 @@ def layers_from(reading: Reading, ink: np.ndarray, thinnest: float) -> list[Laye
     """The visible layer, then the one hidden behind it if there is one."""
     outline = resized(silhouette(reading.mask, ink, thinnest), MAP_SIZE)
     inside = outline > -PIXEL / 2
-    steepest = 2.5 * PIXEL + 2 * np.hypot(*_slopes(reading.front_normal.reshape(3, -1).T)).reshape(inside.shape)
+    steepest = 2.5 * PIXEL + 2 * np.hypot(*slopes_of(reading.front_normal.reshape(3, -1).T)).reshape(inside.shape)
     front, thickness = _without_smear(inside, reading.front, reading.thickness, steepest)
-    normals = np.stack([reading.front_normal, reading.back_normal])
-    front, back = _follow_normals(np.stack([front, front - np.maximum(thickness, 0)]), normals, inside, reading)
+    axes = reading.camera if reading.category in BUILT else None
+    depths, normals = [front, front - thickness.clip(0)], [reading.front_normal, reading.back_normal]
+    front, back = following_normals(np.stack(depths), np.stack(normals), inside, axes)
+    front, back = straightened(outline, front, back, None if axes is None else axes[:, 1])
     # The network is unsure of the outermost pixel, so it is used only where a part has no others.
     core = outline > (grown(outline, 5) - 1.5 * PIXEL).clip(0.3 * PIXEL, 1.3 * PIXEL)
-    visible = _layer(outline, core, front, back)
-
     hidden = ndimage.binary_opening(inside & (reading.layered > 0.5), np.ones((2, 2)))
-    return [visible, _hidden_layer(reading, hidden, visible)] if hidden.any() else [visible]
+    if not hidden.any():
+        return [_layer(outline, core, front, back)]
+    behind, rough = _with_hidden_layer(reading, hidden, Layer(outline, front, back), thinnest)
+    return [_layer(outline, core, rough.front, rough.back), behind]
 
 
-def _hidden_layer(reading: Reading, hidden: np.ndarray, visible: Layer) -> Layer:
-    front, thickness = _without_smear(hidden, reading.far_front, reading.far_thickness, CLIFF)
-    front, back = _smoothed(hidden, 1.2, front, front - thickness.clip(0))
+def _with_hidden_layer(reading: Reading, hidden: np.ndarray, visible: Layer, thinnest: float) -> tuple[Layer, Layer]:
+    """The layer that is `hidden`, and the visible one changed to meet it."""
+    outline, front, back = visible.outline, visible.front, visible.back
+    inside, hidden = outline > -PIXEL / 2, hidden.copy()
+    far_front, far_thickness = _without_smear(hidden, reading.far_front, reading.far_thickness, CLIFF)
+    far_thickness = blurred_within(hidden, 1.5, far_thickness.clip(0))[0]
+    far_back, near_front, near_back = spread(np.stack([far_front - far_thickness, front, back]), hidden)
+    # A hidden part goes on in plain view beside it. Just where the two meet, the network is sure of neither.
+    fringe, gap = inside & grown(hidden, 3), np.abs(back - far_back)
+    sequel = inside & grown(hidden, 9) & ~fringe & (gap < np.minimum(_WIDEST_STEP, 0.6 * np.abs(back - near_back)))
+    between = fringe & ~hidden & grown(sequel, 3)
+    hidden |= between
+    rear = run_together(np.where(hidden, far_back, back), hidden, sequel)
 
-    # A hidden part continues one that shows beside it, so their backs should meet. The gap there is spread inward.
-    far, near = spread(np.stack([back, visible.back]), hidden)
-    beside = grown(hidden, 7) & ~grown(hidden, 3) & (visible.outline > 0)
-    gap = visible.back - far
-    beside &= np.abs(gap) < np.minimum(0.35, 0.6 * np.abs(visible.back - near))
-    shift = blurred(gap * beside, 5) / (blurred(beside, 5) + 0.002)
-
-    # Grown a little, to join that part.
-    outline = blurred(signed_distance(hidden) + 1, 0.8) * PIXEL
-    return _layer(np.minimum(visible.outline, outline), hidden, front + shift, back + shift)
+    back = np.where(sequel, np.minimum(rear, np.maximum(back, front - PIXEL)), back)
+    behind = hidden | (sequel & grown(hidden, 3))
+    around = blurred(signed_distance(behind), 0.8) * PIXEL
+    around += (thinnest - grown(around, 5)).clip(0.2 * PIXEL)
+    rear, far_thickness = spread(np.stack([rear, far_thickness]), behind)
+    astray = between & (front < near_front - CLIFF)
+    front, back = np.where(astray, rear + far_thickness, front), np.where(astray, rear, back)
+    return _layer(np.minimum(outline, around), behind, rear + far_thickness, rear), Layer(outline, front, back)
 
 
 def _without_smear(
@@ -88,41 +97,6 @@ def _without_smear(
     return front, thickness
 
 
-def _squared(normals: np.ndarray, camera: np.ndarray) -> np.ndarray:
-    """In a built thing, a face that is nearly level or upright is meant to be exactly so."""
-    own = unit(normals) @ camera.astype(np.float32)
-    return own * -np.expm1(-np.square(16 * own * own)) @ camera.T.astype(np.float32)
-
-
-def _slopes(normals: np.ndarray) -> np.ndarray:
-    """For (N, 3) normals, the (2, N) change in depth from one pixel to the next, along x and along y."""
-    x, y, z = unit(normals).T
-    return np.stack([x, y]) * (-PIXEL * np.sign(z) / np.maximum(np.abs(z), 0.12))
-
-
-def _follow_normals(depths: np.ndarray, normals: np.ndarray, inside: np.ndarray, reading: Reading) -> np.ndarray:
-    """Keep the broad form of (K, S, S) depths, but take their slopes from the normals, which are steadier."""
-    known = np.broadcast_to(inside, depths.shape)
-    depth, normal = depths[known], np.moveaxis(normals, 1, 3)[known]
-    slopes = _slopes(_squared(normal, reading.camera) if reading.category in BUILT else normal)
-    count, number = len(depth), np.cumsum(known, dtype=np.int32).reshape(known.shape) - 1
-    links = []
-    for slope, here, beside in zip(slopes, (np.s_[..., :-1], np.s_[:, :-1]), (np.s_[..., 1:], np.s_[:, 1:])):
-        both = known[here] & known[beside]
-        a, b = number[here][both], number[beside][both]
-        links.append((a, b, (slope[a] + slope[b]) / 2))
-    a, b, wanted = map(np.concatenate, zip(*links))
-    misfit = wanted - (depth[b] - depth[a])
-    # Where the depth disagrees strongly, the surface breaks, and normals say nothing about the jump.
-    weight = 1 / (1 + np.square((misfit / (1.2 * PIXEL)) ** 2) + (wanted / (3 * PIXEL)) ** 2)
-    pull = np.bincount(b, weight * misfit, count) - np.bincount(a, weight * misfit, count)
-    own, each = np.bincount(np.r_[a, b], np.tile(weight, 2), count) + _TRUST_IN_DEPTH, np.arange(count, dtype=np.int32)
-    system = coo_matrix((np.r_[-weight, -weight, own], (np.r_[a, b, each], np.r_[b, a, each])), dtype=np.float32)
-    followed = depths.copy()
-    followed[known] += cg(system, pull.astype(np.float32), maxiter=20)[0]
-    return followed
-
-
 def _layer(outline: np.ndarray, known: np.ndarray, front: np.ndarray, back: np.ndarray) -> Layer:
     """Past the known pixels the layer runs on as it was going, so that its rim has neither steps nor a ridge."""
     known = known if known.any() else outline >= outline.max()
@@ -141,13 +115,8 @@ def _trend(values: np.ndarray, known: np.ndarray) -> list[np.ndarray]:
     for axis in (0, 1):
         ahead, behind = np.roll(values, -1, axis) - values, values - np.roll(values, 1, axis)
         slope = np.where(np.isnan(behind) | (np.abs(ahead) < np.abs(behind)), ahead, behind)
-        slopes += _smoothed(np.isfinite(slope), 1.5, np.nan_to_num(slope))
+        slopes += blurred_within(np.isfinite(slope), 1.5, np.nan_to_num(slope))
     return slopes
-
-
-def _smoothed(known: np.ndarray, width: float, *maps: np.ndarray) -> list[np.ndarray]:
-    share = blurred(known, width) + 1e-6
-    return [blurred(values * known, width) / share for values in maps]
 
 
 def flipped(layers: list[Layer], camera: np.ndarray) -> tuple[list[Layer], np.ndarray]:

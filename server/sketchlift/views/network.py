@@ -11,6 +11,7 @@ from ..sketch.raster import INK_SIZE
 from ..wire.vocabulary import CATEGORIES, VIEWS
 
 MAP_SIZE = INK_SIZE // 2
+PIXEL = 2 / MAP_SIZE  # In canvas units.
 ANGLE_STEP = 7.5
 AZIMUTHS = torch.arange(-180, 180, ANGLE_STEP)
 ELEVATIONS = torch.arange(-15, 91, ANGLE_STEP)

@@ -5,8 +5,8 @@ from scipy import ndimage
 
 from ..frames import pixel_centres, to_pixels
 from ..planes import resized
-from .layers import PIXEL, Layer
-from .network import MAP_SIZE
+from .layers import Layer
+from .network import MAP_SIZE, PIXEL
 from .silhouette import silhouette
 
 

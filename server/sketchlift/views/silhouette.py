@@ -5,9 +5,10 @@ from skimage.morphology import skeletonize
 
 from ..planes import blurred, depth_in, grown, labelled, resized, signed_distance
 from ..sketch.raster import INK_SIZE
-from ..sketch.regions import rooms
+from ..sketch.regions import enclosed, rooms
 
 _PIXEL = 2 / INK_SIZE
+_APART = 9  # Pixels. A narrower gap is a slip of the pen.
 
 
 def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray:
@@ -16,7 +17,7 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     `mask` is the network's probability. Every long line is covered, and no part's radius is below `thinnest`.
     """
     likely = resized(mask, INK_SIZE)
-    inside = _settled_by_region(likely, ink)
+    inside = _settled_by_region(likely, ink) & ~_between_pieces(ink)
     # Lines that the mask misses become rods, unless they are short enough to be a slip of the pen.
     stray = ink & ~grown(inside, 5)
     groups = labelled(grown(stray, 3), 8)[0][stray]
@@ -49,3 +50,20 @@ def _settled_by_region(likely: np.ndarray, ink: np.ndarray) -> np.ndarray:
         drawn[[0, pieces[0, 0]]] = True
         inside ^= ~drawn.take(pieces)
     return inside
+
+
+def _between_pieces(ink: np.ndarray) -> np.ndarray:
+    """The space between a closed shape that was drawn apart, such as a hat, and the rest. The network would fill it."""
+    between, shapes = np.zeros_like(ink), enclosed(ink, _APART, _APART)
+    labels, count = labelled(shapes, 8)
+    areas = np.bincount(labels.ravel())[1:]
+    for k in np.argsort(-areas)[1:4] if count > 1 else ():
+        piece = labels == k + 1
+        rest = shapes & ~piece
+        # An eye in a head whose outline has a gap is closed and apart too, but it has ink on every side.
+        within = all(np.maximum.accumulate(np.rot90(rest, n))[np.rot90(piece, n)].mean() > 0.5 for n in (0, 2)) or all(
+            np.maximum.accumulate(np.rot90(rest, n))[np.rot90(piece, n)].mean() > 0.9 for n in (1, 3)
+        )
+        if areas[k] > 3 * ink[piece].sum() and not within:
+            between |= enclosed(shapes, 45, 41) & ~enclosed(rest, 15, 13) & grown(piece, 61) & ~piece
+    return between
