@@ -1,83 +1,159 @@
-"""Median times of each feature through each interface, on small and large drawings. Run it on an idle machine."""
+"""Median times of each feature through each interface, by stage, and peak memory. Run it on an idle Linux machine."""
 
-import json
-import statistics
+import argparse
+import contextlib
+import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from importlib.util import find_spec
 from pathlib import Path
+from statistics import median
+from typing import Any
 
-import numpy as np
+import psutil
+from benchmark_inputs import write_drawings
 
 import sketchlift
-from sketchlift.sketch.lines import Lines
-from sketchlift.sketch.picture import inked
-from sketchlift_training.drawing.labelled import from_a_shape
-from sketchlift_training.drawing.subject import prepare
-from sketchlift_training.shapes.families import FAMILIES, procedural_shape
+from sketchlift.operations import perform
+from sketchlift.sketch.decode import decode
+from sketchlift.surface.export import FORMATS, mesh_file
+from sketchlift.wire.data import Options, Request
+from sketchlift.wire.vocabulary import CHOICES
 
 PROGRAM = [sys.executable, "-m", "sketchlift"]
+Sizes = dict[str, list[Path]]
+Work = Callable[[Path], object]
 
 
-def write_drawings(folder: Path) -> dict[str, list[Path]]:
-    """A new shape of each family, drawn once and saved in four sizes."""
-    rng = np.random.default_rng(99)
-    sizes: dict[str, list[Path]] = {"strokes": [], "100k points": [], "512 px": [], "24 MP": []}
-    for family in FAMILIES:
-        drawing = from_a_shape(prepare(procedural_shape(rng, family)), rng)
-        assert drawing
-        length = drawing.lines.travelled()[1].sum()
-        for name, points in (("strokes", 500), ("100k points", 100_000)):
-            lines: Lines = drawing.lines.resampled(length / points)
-            strokes = sketchlift.Strokes(lines.points * [1, -1], lines.counts)
-            sizes[name].append(folder / f"{family} {name}.json")
-            sizes[name][-1].write_text(json.dumps({"strokes": strokes.to_lists()}))
-        for name, size in (("512 px", 512), ("24 MP", 4900)):
-            sizes[name].append(folder / f"{family} {name}.jpg")
-            inked(strokes).resize((size, size)).save(sizes[name][-1], quality=90)
-    return sizes
+def milliseconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return 1000 * (time.perf_counter() - began)
 
 
-def median_ms(work: Callable[[Path], object], files: list[Path]) -> float:
-    work(files[0])
-    times = []
-    for path in files:
-        began = time.perf_counter()
-        work(path)
-        times.append(time.perf_counter() - began)
-    return 1000 * statistics.median(times)
+def heading(title: str, columns: list[str]) -> None:
+    print(f"\n| {title} |", " | ".join(columns), "|\n|---" + "|--:" * len(columns) + "|")
 
 
-def main() -> None:
-    serve = [*PROGRAM, "serve", "--bind", "127.0.0.1:0", "--until-stdin-closes"]
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(serve, stdin=-1, stdout=-1, stderr=subprocess.DEVNULL, text=True) as server,
-    ):
-        assert server.stdout
-        address, sizes = server.stdout.readline().split()[2], write_drawings(Path(folder))
+def row(name: str, values: list[float]) -> None:
+    print(f"| {name} |", " | ".join(f"{value:.0f}" for value in values), "|", flush=True)
 
-        def command(*more: str) -> Callable[[Path], object]:
-            output = ["-o", f"{folder}/out.ply", *more]
-            return lambda path: subprocess.run([*PROGRAM, "reconstruct", str(path), *output], check=True)
 
-        rows: dict[str, Callable[[Path], object]] = {
-            f"reconstruct, {quality}": partial(sketchlift.reconstruct, quality=quality)
-            for quality in ("preview", "standard", "high")
-        }
-        rows["standard, through a server"] = partial(sketchlift.reconstruct, server=address)
-        rows |= {feature.__name__: feature for feature in (sketchlift.segment, sketchlift.vary, sketchlift.redraw)}
-        cold = {"cold command line": command(), "command line with `--server`": command("--server", address)}
-        cold["`import torch` alone"] = lambda _: subprocess.run([sys.executable, "-c", "import torch"], check=True)
+def table(title: str, works: dict[str, Work], sizes: Sizes) -> dict[str, list[float]]:
+    heading(title, list(sizes))
+    times = {}
+    for name, work in works.items():
+        work(next(iter(sizes.values()))[0])
+        times[name] = [median(milliseconds(partial(work, path)) for path in paths) for paths in sizes.values()]
+        row(name, times[name])
+    return times
 
-        print("| ms |", " | ".join(sizes), "|\n|---" + "|--:" * len(sizes) + "|")
-        for name, work in (rows | cold).items():
-            times = [median_ms(work, files[:3] if name in cold else files) for files in sizes.values()]
-            print(f"| {name} |", " | ".join(f"{each:.0f}" for each in times), "|", flush=True)
+
+@cache
+def result_of(path: Path) -> sketchlift.Result:
+    return sketchlift.reconstruct(path)
+
+
+def exported(kind: str, path: Path) -> bytes:
+    return mesh_file(result_of(path), kind)
+
+
+def features(**place: str) -> dict[str, Work]:
+    works: dict[str, Work] = {q: partial(sketchlift.reconstruct, quality=q, **place) for q in CHOICES["quality"]}
+    works["standard, with a side drawing"] = lambda path: sketchlift.reconstruct(path, side=path, **place)
+    works["standard, 5,000 faces"] = partial(sketchlift.reconstruct, faces=5000, **place)
+    works |= {
+        each.__name__: partial(each, **place) for each in (sketchlift.segment, sketchlift.vary, sketchlift.redraw)
+    }
+    return works | {"rebuild": lambda path: sketchlift.rebuild(result_of(path).cloud, **place)}
+
+
+def command_line(output: Path, *place: str) -> dict[str, Work]:
+    def command(*words: str) -> Work:
+        return lambda path: subprocess.run([*PROGRAM, *words, path, "-o", output, *place], check=True)
+
+    works = {quality: command("reconstruct", "--quality", quality) for quality in CHOICES["quality"]}
+    works["standard, with a side drawing"] = lambda path: command("reconstruct", "--side", str(path))(path)
+    works["standard, to GLB"] = command("reconstruct", "--format", "glb")
+    works["standard, a folder of nine"] = lambda path: command("reconstruct")(path.parent)
+    return works | {name: command(name) for name in ("segment", "vary", "redraw")}
+
+
+def by_stage(paths: list[Path]) -> None:
+    stages = ["sketch", "parts", "variants", "views", "points", "mesh"]
+    heading("ms by stage", stages)
+    for quality in CHOICES["quality"]:
+        times = defaultdict(list)
+        for path in paths:
+            marks: list[tuple[str, float]] = []
+            request = Request("reconstruct", path.read_bytes(), options=Options(quality))
+            perform(request, None, lambda stage, marks=marks: marks.append((stage, time.perf_counter())))  # type: ignore[misc]
+            for (stage, began), (_, ended) in zip(marks, [*marks[1:], ("", time.perf_counter())]):
+                times[stage].append(1000 * (ended - began))
+        row(quality, [median(times[stage]) for stage in stages])
+
+
+def server_cost(address: str, paths: list[Path]) -> float:
+    """Each drawing's best of three both ways, since the difference is smaller than the noise in either."""
+
+    def best(path: Path, **place: str) -> float:
+        return min(milliseconds(partial(sketchlift.reconstruct, path, **place)) for _ in range(3))
+
+    return median(best(path, server=address) - best(path) for path in paths)
+
+
+def peak_megabytes(process: Any) -> float:
+    family = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
+    texts = [Path(f"/proc/{each.pid}/status").read_text() for each in family]
+    return sum(int(re.findall(r"VmHWM:\s*(\d+)", text)[0]) for text in texts) / 1000
+
+
+@contextlib.contextmanager
+def serving() -> Iterator[tuple[Any, str]]:
+    command = [*PROGRAM, "serve", "--bind", "127.0.0.1:0", "--until-stdin-closes"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as process:
+        assert process.stdout
+        yield process, process.stdout.readline().split()[2]
+
+
+def main(reference: Path | None) -> None:
+    with tempfile.TemporaryDirectory() as folder, serving() as (server, address):
+        sizes, output = write_drawings(Path(folder)), Path(folder, "out")
+        for path in [path for paths in sizes.values() for path in paths]:
+            result_of(path)
+            sketchlift.reconstruct(path, server=address)
+        print(f"Server's peak memory at standard quality: {peak_megabytes(server):.0f} MB")
+        print(f"Cost of going through it: {server_cost(address, sizes['10k points']):.1f} ms")
+
+        times = table("Python, ms", features() | {"decoding alone": lambda path: decode(path.read_bytes())}, sizes)
+        if reference:
+            said = subprocess.run([sys.executable, reference], capture_output=True, text=True, check=True).stdout
+            usual = {quality: median(times[quality]) for quality in CHOICES["quality"]}
+            ratios = [f"{q} {1000 * float(said.split()[-1]) / each:.1f}x" for q, each in usual.items()]
+            print(f"\nAgainst the reference's {said.split()[-1]} s, at the median size:", ", ".join(ratios))
+        by_stage(sizes["10k points"])
+        exports: dict[str, Work] = {kind: partial(exported, kind) for kind in FORMATS}
+        table("Export, ms", exports, {"standard": sizes["10k points"]})
+
+        ends = {size: sizes[size] for size in ("5 strokes", "100k points", "256 px", "24 MP")}
+        table("Through a server, ms", features(server=address), ends)
+        few = {size: sizes[size][:3] for size in ("5 strokes", "24 MP")}
+        torch = {"`import torch` alone": lambda _: subprocess.run([sys.executable, "-c", "import torch"], check=True)}
+        table("Cold command line, ms", command_line(output) | torch, few)
+        table("Command line with `--server`, ms", command_line(output, "--server", address), few)
+        if find_spec("bpy"):
+            subprocess.run(
+                [sys.executable, Path(__file__).with_name("benchmark_blender.py"), folder, address], check=True
+            )
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--reference", type=Path, help="a script that prints another method's seconds last")
+    main(parser.parse_args().reference)

@@ -176,3 +176,47 @@ def test_the_two_solvers_agree_on_a_drawing():
     grid, screened = (on_page(example("airplane"), solver=solver) for solver in ("grid", "screened"))
     assert is_sound(screened)
     assert np.percentile(cKDTree(grid.vertices).query(screened.vertices)[0], 99) < 5
+
+
+@pytest.mark.parametrize(("name", "budget"), [("mug", 3000), ("airplane", 1001), ("bear", 100)])
+def test_a_face_budget_is_met_and_the_mesh_stays_sound_and_keeps_its_holes(name, budget):
+    full, reduced = (sketchlift.reconstruct(example(name), faces=faces) for faces in (None, budget))
+    assert budget - 2 < len(reduced.mesh.faces) <= budget and is_sound(reduced.mesh)
+    assert len(reduced.vertex_parts) == len(reduced.mesh.vertices)
+    before, after = as_trimesh(full.mesh), as_trimesh(reduced.mesh)
+    assert after.euler_number == before.euler_number
+    assert after.volume == pytest.approx(before.volume, rel=0.03 if budget > 1000 else 0.3)
+
+
+@pytest.mark.parametrize("thickness", [0.4, 2])
+def test_thickness_changes_only_the_depth(thickness):
+    plain, changed = (np.ptp(on_page([oval(0, 0, 2, 1)], thickness=t).vertices, axis=0) for t in (1, thickness))
+    assert changed == pytest.approx(plain * [1, 1, thickness], rel=0.05)
+
+
+def test_a_mug_that_is_drawn_from_above_is_hollow():
+    shape = as_trimesh(sketchlift.reconstruct(example("mug")).mesh)
+    assert shape.volume < 0.45 * shape.convex_hull.volume
+
+
+def test_a_crop_leaves_out_part_of_an_image_and_the_rest_stays_in_its_place():
+    vertices = on_page(drawn([oval(128, 256, 80), oval(400, 100, 60)]), crop=(0.5, 0, 0, 0)).vertices
+    assert (vertices.min(0) + vertices.max(0))[:2] / 2 == pytest.approx([144 / 512, 156 / 512], abs=0.01)
+
+
+def test_sensitivity_finds_a_faint_line_or_loses_ruled_ones():
+    with pytest.raises(sketchlift.InputError, match="blank"):
+        on_page(faint := drawn([oval(256, 256, 100)], ink=(246, 246, 246)))
+    assert np.ptp(on_page(faint, sensitivity=0.8).vertices[:, 0]) == pytest.approx(200 / 512, abs=0.02)
+
+    ruled = drawn([[(0, y), (511, y)] for y in range(20, 512, 40)], 2, ink=(190, 200, 230))
+    ruled = np.minimum(np.asarray(ruled), np.asarray(drawn([oval(256, 256, 100)])))
+    assert np.ptp(on_page(ruled, sensitivity=0.1).vertices[:, 0]) == pytest.approx(200 / 512, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "bad", [{"faces": 3}, {"thickness": 0}, {"crop": (0.6, 0, 0.6, 0)}, {"crop": 1}, {"sensitivity": 2}]
+)
+def test_an_option_out_of_range_is_explained(bad):
+    with pytest.raises(sketchlift.InputError, match=next(iter(bad))):
+        on_page([oval(0, 0, 1)], **bad)

@@ -29,6 +29,6 @@ assert not {{"open3d", "numba", "sketchlift_training"}} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path / "site", check=True)
     assert sorted(path.name for path in (tmp_path / "site").rglob("*.py")) == wanted
     assert (tmp_path / "duck.glb").stat().st_size > 100_000
-    assert {"blender_manifest.toml", "panel.py", "wire/client.py"} <= set(
+    assert {"blender_manifest.toml", "ui/panel.py", "wire/client.py"} <= set(
         zipfile.ZipFile(tmp_path / "addon.zip").namelist()
     )

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
-from helpers import apart
+from helpers import apart, oval
 from scipy import ndimage
 
 from sketchlift.sketch.raster import INK_SIZE
 from sketchlift.wire.errors import InputError
 from sketchlift_training.drawing import targets as T
 from sketchlift_training.drawing.hand import Hand
+from sketchlift_training.drawing.people import Drawing, as_sample
 from sketchlift_training.drawing.sample import Wobble, draw_view, synthesise
 from sketchlift_training.drawing.subject import prepare
 from sketchlift_training.render import face_normals, render
@@ -125,3 +126,21 @@ def test_a_packs_dev_rows_are_kept_out_of_training(tmp_path):
         ["seen"],
         ["held"],
     ]
+
+
+def test_a_labelled_doodle_gets_a_level_seat_and_an_upright_leg_or_wings_that_slope():
+    def depth_gain_upward(subject, strokes, names, rows, columns):
+        parts = [[name] * len(stroke) for stroke, name in zip(strokes, names)]
+        maps = as_sample(Drawing([np.array(s, float) for s in strokes], parts, subject), np.random.default_rng(3)).maps
+        row, column = np.nonzero(maps[T.HIT, rows, columns])
+        return np.polyfit(row / 64, maps[T.FRONT, rows, columns][row, column], 1)[0]
+
+    seat, back = [(0, 5), (6, 5), (6, 8), (0, 8), (0, 5)], [(0, 5), (0, 0), (6, 0), (6, 5)]
+    chair = "chair", [seat, back, [(0, 8), (0, 13)]], ["seat", "back", "leg"]
+    assert depth_gain_upward(*chair, np.s_[56:72], np.s_[54:74]) < -1.2
+    assert depth_gain_upward(*chair, np.s_[10:40], np.s_[:]) > 0.2
+    wings = [[(-1, way), (0, 6 * way), (1.5, way)] for way in (1, -1)]
+    assert (
+        depth_gain_upward("airplane", [oval(0, 0, 7, 1.3), *wings], ["body", "wing", "wing"], np.s_[85:], np.s_[:])
+        < -0.8
+    )

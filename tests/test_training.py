@@ -1,20 +1,30 @@
 """Short, real runs of the trainer."""
 
 import csv
+import json
+import multiprocessing
 import os
 import socket
 import subprocess
 import sys
+from contextlib import closing
+from functools import partial
 
+import numpy as np
 import pytest
 import torch
 import trimesh
 from helpers import EXAMPLES
+from safetensors.torch import save_file
 
 import sketchlift
 from sketchlift.cli import main
 from sketchlift.weights import SHIPPED, load_network
+from sketchlift_training.feed import batches
+from sketchlift_training.optimiser import Optimiser
+from sketchlift_training.sources import Sources
 from sketchlift_training.stages import STAGES
+from sketchlift_training.trainer import _samples
 
 
 def arguments(folder, stage="views", *more):
@@ -37,11 +47,6 @@ def test_a_run_needs_no_data_starts_from_the_shipped_weights_and_resumes(tmp_pat
 
 
 def test_the_loss_falls_on_a_batch_that_is_repeated():
-    import numpy as np
-
-    from sketchlift_training.optimiser import Optimiser
-    from sketchlift_training.sources import Sources
-
     torch.manual_seed(0)
     stage = STAGES["views"]
     samples = stage.samples(Sources([], []), np.random.default_rng(0))
@@ -77,3 +82,33 @@ def test_a_folder_with_nothing_in_it_is_explained_before_anything_is_written(tmp
     assert main(arguments(tmp_path / "run", "views", option, tmp_path)) == 1
     assert str(tmp_path) in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_workers_feed_a_pool_with_ever_new_samples_and_end_with_it():
+    feed = batches(partial(_samples, STAGES["views"], Sources([], []), [0]), 32, 1, torch.device("cpu"))
+    with closing(feed):
+        drawn = [next(feed) for _ in range(40)]
+    assert not multiprocessing.active_children()
+    assert len({ink.numpy().tobytes() for batch in drawn for ink in batch["ink"]}) > 128
+    for batch in drawn:
+        rows_with_ink, rows_with_shape = batch["ink"].any(2).sum(1), batch["maps"][:, 0].gt(0).any(2).sum(1)
+        assert (rows_with_ink / 2 - rows_with_shape).abs().median() < 6
+
+
+def test_a_mirrored_sample_is_as_easy_as_the_sample_itself():
+    stage, network = STAGES["views"], load_network(STAGES["views"].network, SHIPPED)[0].eval()
+    batch = next(batches(partial(_samples, stage, Sources([], []), [0]), 16, 0, torch.device("cpu")))
+    with torch.no_grad():
+        plain, mirrored = (stage.losses(stage.predict(network, b), b) for b in (batch, stage.varied(batch)))
+    assert not torch.equal(batch["ink"], stage.varied(batch)["ink"])
+    for term in ("depth", "normal", "camera"):
+        assert mirrored[term] == pytest.approx(plain[term], rel=0.2)
+
+
+def test_weights_in_the_first_format_open_whole(tmp_path):
+    """Their view network had no attention among its pixels, and no word for it."""
+    old = STAGES["views"].network(width=16, depth=1, mixing=0)
+    about = {"format": 1, "network": {"width": 16, "depth": 1}, "samples": 7}
+    save_file(old.state_dict(), tmp_path / "views.safetensors", {"sketchlift": json.dumps(about)})
+    opened, samples = load_network(type(old), tmp_path)
+    assert samples == 7 and all(torch.equal(old.state_dict()[k], v) for k, v in opened.state_dict().items())

@@ -1,6 +1,6 @@
 """A source as drawings for the server, with where each lies in the world."""
 
-import hashlib
+import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from .sources import image_of, is_pencil
 from .strokes import Ink, annotation_layers, joined, pencil_layers
 
 _LOOSE_IMAGE_SIZE = 2.0
+
+Digest = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -35,16 +37,15 @@ class Capture:
     layer: str = ""
     side: data.Strokes | None = None
 
-    def digest(self) -> bytes:
+    def digest(self) -> Digest:
         """The same for the same drawing in the same colours."""
-        found = hashlib.sha1(usedforsecurity=False)
-        for part in (self.drawing, self.side, self.ink and (self.ink.lines, self.ink.fills)):
-            arrays = (
-                vars(part).values() if isinstance(part, data.Strokes) else part if isinstance(part, tuple) else [part]
+        if not self.ink:
+            content = self.drawing if isinstance(self.drawing, bytes) else np.ascontiguousarray(self.drawing).data
+        else:
+            content = b"".join(
+                array.tobytes() for array in (*vars(self.drawing).values(), self.ink.lines, self.ink.fills)
             )
-            for array in arrays:
-                found.update(array.astype(np.float32).tobytes() if isinstance(array, np.ndarray) else array or b"")
-        return found.digest()
+        return zlib.crc32(content), zlib.crc32(self.side.points.tobytes() if self.side else b"")
 
 
 def capture(source: bpy.types.ID, view: View | None, whole: bool = False) -> Task[list[Capture]]:

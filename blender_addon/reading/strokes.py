@@ -8,6 +8,8 @@ import numpy as np
 from ..arrays import moved, ranges, read, read_or
 from ..versions import FILLS_BY_MATERIAL
 
+# The colour of a new sketch, which shows on both the viewport and the mesh. It counts as black.
+PEN = (1, 0.3, 0.03, 1)
 _BEZIER = 2
 _BEZIER_STEPS = 12
 
@@ -32,7 +34,8 @@ def joined(inks: list[Ink]) -> Ink:
 
 def pencil_layers(sketch: bpy.types.Object, selected_only: bool) -> dict[str, Ink]:
     """The layers that have strokes at the current frame, lowest first, with modifiers applied."""
-    evaluated, layers = sketch.evaluated_get(bpy.context.evaluated_depsgraph_get()), {}
+    evaluated = sketch.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    layers: dict[str, Ink] = {}
     for layer in evaluated.data.layers:
         frame = layer.current_frame()
         # 4.3 keeps hidden layers in evaluated data.
@@ -121,6 +124,7 @@ def _palette(slots: bpy.types.bpy_prop_collection) -> tuple[np.ndarray, np.ndarr
     for k, slot in enumerate(slots):
         if style := slot.material and slot.material.grease_pencil:
             lines[k], fills[k], shown[k] = style.color, style.fill_color, not style.hide
+            lines[k, :3] *= not np.allclose(style.color, PEN)
             if FILLS_BY_MATERIAL:
                 lines[k, 3] *= style.show_stroke
                 fills[k, 3] *= style.show_fill

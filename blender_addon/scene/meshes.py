@@ -56,7 +56,7 @@ def put(thing: bpy.types.Object, geometry: Geometry, smooth: bool = True) -> Non
         mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = _COLOURS
     if len(geometry.sizes):
         _show_colours(mesh, geometry.colours is not None)
-    mesh.sketchlift_fingerprint = f"{_fingerprint(mesh)} {zlib.crc32((groups + 1).astype(np.float32))}"
+    mesh.sketchlift_fingerprint = f"{_fingerprint(mesh)} {zlib.crc32((groups + 1).astype(np.float32).data)}"
 
 
 def cloud_in(thing: bpy.types.Object) -> Geometry:
@@ -94,7 +94,7 @@ def is_as_made(thing: bpy.types.Object) -> bool:
 
 def weights_are_as_made(uid: int) -> Task[bool]:
     sums = yield from _each_vertex(uid, lambda groups: sum([(g.group + 1) * g.weight for g in groups]))
-    return find(uid).data.sketchlift_fingerprint.endswith(f" {zlib.crc32(sums)}")
+    return find(uid).data.sketchlift_fingerprint.endswith(f" {zlib.crc32(sums.data)}")
 
 
 def protect(thing: bpy.types.Object) -> None:
@@ -124,7 +124,7 @@ def _fingerprint(mesh: bpy.types.Mesh) -> int:
     names = sorted(name for name in mesh.attributes.keys() if name[0] != "." and name != "sharp_face")  # noqa: SIM118
     found = zlib.crc32(repr((names, len(mesh.edges))).encode())
     for name in ("position", ".corner_vert", NORMALS, _COLOURS, _UVS):
-        found = zlib.crc32(read_or(mesh, name, np.zeros(0)), found)
+        found = zlib.crc32(read_or(mesh, name, np.zeros(0)).data, found)
     return found
 
 

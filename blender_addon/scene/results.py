@@ -52,6 +52,26 @@ def deliver(built: Built) -> Task[str]:
     return "replaced"
 
 
+def deliver_rebuilt(points_uid: int, mesh: Geometry, smooth: bool) -> Task[bool]:
+    """Into the cloud's own mesh; or, if that was edited, into one beside it that is linked to the cloud.
+
+    Returns whether it went beside.
+    """
+    points = find(points_uid)
+    last = next(iter(made_from(points, "MESH")), points.parent)
+    uid = last and last.type == "MESH" and meshes.is_as_made(last) and last.session_uid
+    if uid and (yield from meshes.weights_are_as_made(uid)) and meshes.is_as_made(find(uid)):
+        meshes.put(find(uid), mesh, smooth)
+        return False
+    points = find(points_uid)
+    last, name = next(iter(made_from(points, "MESH")), points.parent), f"{points.name} Mesh"
+    thing = add_linked(name, bpy.data.meshes.new(name), "MESH", points)
+    step = 1.15 * np.ptp(mesh.vertices[:, 0]) if last else 0
+    thing.matrix_world = (last or points).matrix_world @ Matrix.Translation((step, 0, 0))
+    meshes.put(thing, mesh, smooth)
+    return bool(last)
+
+
 def add(built: Built, role: str, suffix: str, beside: bool) -> Task[None]:
     source, name = find(built.capture.source), f"{built.capture.name} {suffix}"
     thing = add_linked(name, bpy.data.meshes.new(name), role, source)

@@ -6,6 +6,7 @@ from mathutils import Matrix
 
 from ..arrays import FRONT, placed, write
 from ..link import data
+from ..reading.strokes import PEN
 from ..versions import grease_pencils
 from .links import add_linked
 
@@ -22,6 +23,7 @@ def add_sketch(
     layer.frames.new(min(bpy.context.scene.frame_start, bpy.context.scene.frame_current))
     if not (material := bpy.data.materials.get((_MATERIAL, None))):
         bpy.data.materials.create_gpencil_data(material := bpy.data.materials.new(_MATERIAL))
+        material.grease_pencil.color = PEN
     pencil.materials.append(material)
     sketch = add_linked(name, pencil, "SIDE" if side_of else "NONE", side_of)
     sketch.matrix_world, sketch.show_in_front = Matrix(placed(axes @ FRONT.T, origin).tolist()), True

@@ -10,7 +10,7 @@ from ..work import background
 from . import operators as op
 from .waiting import current
 
-_PIXELS_PER_LETTER = 6.2
+_PIXELS_PER_LETTER = 5.8
 
 
 class _Sidebar(bpy.types.Panel):
@@ -36,14 +36,15 @@ class Main(_Sidebar):
         row = layout.row()
         row.label(text=f"{status.server} on {status.device.upper()}" if status.device else status.server)
         row.operator(op.Connect.bl_idname, text="", icon="LINKED" if status.device else "UNLINKED", emboss=False)
+        # The same height for progress and for most messages, so that the buttons below stay where they are.
         if status.progress is not None:
             row = layout.row(align=True)
+            row.scale_y = 2
             row.progress(text=status.message, factor=status.progress)
             if current.runner:
                 row.operator(op.Cancel.bl_idname, text="", icon="X")
         else:
-            # A line even when there is nothing to say, so that the buttons below stay where they are.
-            _paragraph(layout, context, status.message or " ", status.failed)
+            _paragraph(layout, context, status.message, status.failed)
 
 
 class Drawing(_Sidebar):
@@ -131,7 +132,8 @@ def _paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str
     column = layout.column(align=True)
     column.alert = failed
     letters = int(context.region.width / context.preferences.system.ui_scale / _PIXELS_PER_LETTER) - 8
-    for line in textwrap.wrap(text, max(letters, 12), drop_whitespace=bool(text.strip())):
+    lines = textwrap.wrap(text, max(letters, 12))
+    for line in lines + [" "] * (2 - len(lines)):
         column.label(text=line)
 
 

@@ -12,8 +12,7 @@ from ..link import data, errors
 from ..reading.capture import Capture, capture
 from ..reading.page import View
 from ..scene import meshes, results, sketches
-from ..scene.geometry import Geometry
-from ..scene.links import add_linked, find, made_from, side_of
+from ..scene.links import add_linked, find, side_of
 from ..steps import Pause, Task
 from .asking import ask
 from .building import Recipe, build, reporter, with_finish
@@ -51,7 +50,7 @@ def make(captures: list[Capture], recipe: Recipe, leave_edit_mode: bool) -> Task
 def side_sketch(source: bpy.types.ID, view: View | None) -> Task[str]:
     if side := side_of(source):
         sketches.start_drawing(side)
-        return "Redraw the side view, and the mesh follows both. Hide or delete it to go back to one drawing."
+        return "Redraw this side view, or hide it to go back to one drawing."
     options = bpy.context.scene.sketchlift.options()
     (main,) = yield from capture(source, view, whole=True)
     drawings = yield from ask(data.Request("redraw", main.drawing, options=options), reporter(0, 1))
@@ -75,7 +74,7 @@ def side_sketch(source: bpy.types.ID, view: View | None) -> Task[str]:
     points = (profile.points - [(low[0] + high[0]) / 2, 0]) * scale
     sketches.draw_on(side, data.Strokes(points, profile.counts), 0.003 * scale * (high - low).max())
     sketches.start_drawing(side)
-    return "This is the view from the drawing's right. Redraw it, and the mesh follows both."
+    return "Redraw this side view, and the mesh follows both drawings."
 
 
 def variations(source: bpy.types.ID, view: View | None) -> Task[str]:
@@ -115,25 +114,8 @@ def rebuild(points: bpy.types.Object) -> Task[str]:
     mesh = replace(cloud.taken(answer.nearest), vertices=answer.vertices).with_triangles(answer.faces)
     mesh = yield from with_finish(mesh, recipe, reporter(0, 1))
     yield from _commit()
-    beside = yield from _deliver_rebuilt(uid, mesh, recipe.smooth)
+    beside = yield from results.deliver_rebuilt(uid, mesh, recipe.smooth)
     return f"Rebuilt: {len(mesh.sizes):,} faces." + _BESIDE * beside
-
-
-def _deliver_rebuilt(points_uid: int, mesh: Geometry, smooth: bool) -> Task[bool]:
-    """Into the cloud's own mesh; or, if that was edited, into one beside it that is linked to the cloud."""
-    points = find(points_uid)
-    last = next(iter(made_from(points, "MESH")), points.parent)
-    uid = last and last.type == "MESH" and meshes.is_as_made(last) and last.session_uid
-    if uid and (yield from meshes.weights_are_as_made(uid)) and meshes.is_as_made(find(uid)):
-        meshes.put(find(uid), mesh, smooth)
-        return False
-    points = find(points_uid)
-    last, name = next(iter(made_from(points, "MESH")), points.parent), f"{points.name} Mesh"
-    thing = add_linked(name, bpy.data.meshes.new(name), "MESH", points)
-    step = 1.15 * np.ptp(mesh.vertices[:, 0]) if last else 0
-    thing.matrix_world = (last or points).matrix_world @ Matrix.Translation((step, 0, 0))
-    meshes.put(thing, mesh, smooth)
-    return bool(last)
 
 
 def split(whole: bpy.types.Object) -> Task[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import bpy
 
 from ..link import errors
-from ..reading.capture import capture
+from ..reading.capture import Capture, Digest, capture
 from ..reading.page import View
 from ..scene.links import find
 from ..status import status
@@ -16,60 +16,72 @@ from .commands import make
 
 _SECONDS_OF_REST = 0.8
 
+# For each layer, its drawing's digest and a recipe.
+State = dict[str, tuple[Digest, Recipe]]
+
 
 class Live:
-    """Follows one source. A change ends the work on the one before it, unless that is already reaching the scene."""
+    """Follows one source. `changed` is set whenever it may have, and it is then looked at again."""
 
     def __init__(self, source: int, start_now: bool) -> None:
         self.source, self.changed = source, True
         self._recipe: Recipe | None = None
-        # For each layer, the drawing and recipe that its mesh was last made from. None until the first look.
-        self._shown: dict[str, tuple[bytes, Recipe]] | None = {} if start_now else None
-        self._runner: Runner[None] | None = None
+        self._wanted: State | None = {} if start_now else None
+        self._shown: State = {}
+        self._looking: Runner[list[Capture]] | None = None
+        self._making: Runner[None] | None = None
 
     @property
     def busy(self) -> bool:
-        return self.changed or self._runner is not None
+        return bool(self.changed or self._looking or self._making)
 
     def advance(self, view: View | None) -> None:
         try:
-            recipe = Recipe.of(bpy.context.scene.sketchlift, finish=False)
-            if (self.changed or recipe != self._recipe) and not (self._runner and self._runner.committed):
-                self.stop()
-                self.changed, self._recipe, self._runner = False, recipe, Runner(self._update(recipe, view))
-            if self._runner and self._runner.advance():
-                self._runner = None
+            if not (self._making and self._making.committed):
+                self._look(view)
+            # While it is not known whether the drawing has changed, no answer may reach the scene.
+            if self._making and not self._looking and self._making.advance():
+                self._making = None
         except errors.InputError as error:
             # Every drawing is empty, and then a dot, on its way to being one.
-            self.changed, self._runner, self._shown = False, None, {}
+            self.stop()
+            self.changed, self._wanted = False, {}
             status.say(str(error))
 
     def stop(self) -> None:
-        if self._runner:
-            self._runner.close()
+        if self._making:
             if status.progress is not None:
                 status.say("")
-        self._runner = None
+            self._making.close()
+        self._looking = self._making = None
 
-    def _update(self, recipe: Recipe, view: View | None) -> Task[None]:
-        captures = yield from capture(find(self.source), view)
-        digests = {each.layer: each.digest() for each in captures}
-        if self._shown is None:
-            self._shown = {layer: (digest, recipe) for layer, digest in digests.items()}
-        shown, preview = self._shown, replace(recipe, options=replace(recipe.options, quality="preview"))
+    def _look(self, view: View | None) -> None:
+        recipe = Recipe.of(bpy.context.scene.sketchlift, finish=False)
+        if self.changed or recipe != self._recipe:
+            self.changed, self._recipe, self._looking = False, recipe, Runner(capture(find(self.source), view))
+        if self._looking and self._looking.advance():
+            captures, self._looking = self._looking.value, None
+            wanted = {each.layer: (each.digest(), recipe) for each in captures}
+            if self._wanted is None:
+                self._shown = dict(wanted)
+            elif wanted != self._wanted:
+                self.stop()
+                self._making = Runner(self._update(captures, wanted, recipe))
+            self._wanted = wanted
 
-        def bring_to(wanted: Recipe, *good_enough: Recipe) -> Task[None]:
-            states = {layer: [(digest, r) for r in (wanted, *good_enough)] for layer, digest in digests.items()}
-            if stale := [each for each in captures if shown.get(each.layer) not in states[each.layer]]:
-                message, added = yield from make(stale, wanted, leave_edit_mode=False)
-                shown.update({each.layer: states[each.layer][0] for each in stale})
+    def _update(self, captures: list[Capture], wanted: State, recipe: Recipe) -> Task[None]:
+        def bring_to(goal: Recipe) -> Task[None]:
+            good = {layer: [(digest, goal), (digest, recipe)] for layer, (digest, _) in wanted.items()}
+            if stale := [each for each in captures if self._shown.get(each.layer) not in good[each.layer]]:
+                message, added = yield from make(stale, goal, leave_edit_mode=False)
+                self._shown |= {each.layer: good[each.layer][0] for each in stale}
                 status.say(message)
                 if added:
                     # The one undo step that Live adds: without it, an undo could free objects that are still in use.
                     bpy.ops.ed.undo_push(message="Sketch→Mesh")
 
-        yield from bring_to(preview, recipe)
+        yield from bring_to(replace(recipe, options=replace(recipe.options, quality="preview")))
         until = time.monotonic() + _SECONDS_OF_REST
-        while time.monotonic() < until and any(shown[layer][1] != recipe for layer in digests):
+        while time.monotonic() < until and self._shown | wanted != self._shown:
             yield Pause.WAITING
         yield from bring_to(recipe)

@@ -10,7 +10,7 @@ from ..reading.strokes import Ink
 from ..steps import Task
 
 _SIZE = 256
-_BARE = (0.8, 0.8, 0.8, 1)
+_BARE = np.array([0.8, 0.8, 0.8, 1], np.float32)
 _WIDEST_LINE = 4  # A radius, in pixels.
 _GREY = 0.04  # A colour whose channels differ by less is that of a pencil, and not of the thing.
 
@@ -55,7 +55,7 @@ def painting_of(strokes: data.Strokes, ink: Ink) -> Task[Painting | None]:
     lines = picture(ink.lines, lined_by)
     under = _spread(picture(ink.fills, filled_by), 3)
     yield None
-    around = _spread(lines * np.append(coloured, False)[lined_by, None], 8) if coloured.any() else np.float32(_BARE)
+    around = _spread(lines * np.append(coloured, False)[lined_by, None], 8) if coloured.any() else _BARE
     under = np.where(under[..., 3:] > 0, under, around)
     return Painting(under, np.where(((lined_by >= filled_by) & (lined_by >= 0))[..., None], lines, under), low, scale)
 

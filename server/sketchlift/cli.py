@@ -1,51 +1,26 @@
 """The `sketchlift` command. Each subcommand imports what it needs when it runs, so that --help is instant."""
 
-import argparse
 import json
 import logging
 import sys
 from collections.abc import Callable, Sequence
-from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from .arguments import OPTIONS, parser
 from .commands.batch import Batch
 from .commands.drawings import plan_redraw, plan_segment, plan_vary
-from .commands.meshes import FRAMES, plan_reconstruct
-from .commands.paths import DRAWING_FORMATS
-from .extension import PLATFORMS, build_extension
-from .surface.export import FORMATS
-from .wire.address import DEFAULT_ADDRESS
+from .commands.meshes import plan_reconstruct
+from .extension import build_extension
 from .wire.data import Options
 from .wire.errors import InputError, SketchliftError
-from .wire.vocabulary import CHOICES
-
-# The fields of Options, as arguments.
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "quality": {"help": "how fine the mesh is"},
-    "solver": {"help": "the Poisson solver; screened needs Open3D"},
-    "symmetry": {"help": "use the mirror plane that the network finds"},
-    "category": {"help": "a hint: what it is a drawing of"},
-    "view": {"help": "a hint: where it is seen from"},
-    "flip_depth": {"help": "swap near and far", "action": "store_true"},
-    "variants": {"help": "how many to fuse (default: by quality)", "type": int, "metavar": "N"},
-    "thickness": {"help": "make it fatter or thinner in depth, from 0.1 to 4 (1)", "type": float},
-    "faces": {"help": "at most this many triangles", "type": int, "metavar": "N"},
-    "sensitivity": {"help": "how faint a line in an image may be, from 0 to 1 (0.5)", "type": float},
-    "crop": {
-        "help": "shares of an image to leave out",
-        "type": float,
-        "nargs": 4,
-        "metavar": ("LEFT", "TOP", "RIGHT", "BOTTOM"),
-    },
-}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    settings = vars(_parser().parse_args(arguments))
+    settings = vars(parser().parse_args(arguments))
     try:
-        return settings.pop("run")(**settings) or 0
+        return _COMMANDS[settings.pop("command")](**settings) or 0
     except SketchliftError as error:
         print(error, file=sys.stderr)
         return 1
@@ -124,7 +99,7 @@ def _evaluate(**settings: Any) -> None:
     _need_train_extra()
     from sketchlift_training.evaluation import evaluate, table
 
-    options = Options(**{name: settings.pop(name) for name in _OPTIONS})
+    options = Options(**{name: settings.pop(name) for name in OPTIONS})
     means = evaluate(options=options, **settings)
     print(table(means), json.dumps(means["all"]), sep="\n")
 
@@ -134,143 +109,5 @@ def _need_train_extra() -> None:
         raise InputError("This command needs the 'train' extra: run pip install '.[train]' in Sketchlift's folder.")
 
 
-def _positive(kind: type) -> Callable[[str], Any]:
-    def positive_number(text: str) -> Any:
-        if not 0 < kind(text) < float("inf"):
-            raise ValueError
-        return kind(text)
-
-    return positive_number
-
-
-def share(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise ValueError
-    return float(text)
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("sketchlift", description="Turn a line drawing into a closed mesh.")
-    parser.add_argument("--version", action="version", version=version("sketchlift"))
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(run: Callable[..., int | None], summary: str) -> Callable[..., object]:
-        subparser = commands.add_parser(run.__name__.lstrip("_"), help=summary, description=summary)
-        subparser.set_defaults(run=run)
-        return subparser.add_argument
-
-    add = command(_reconstruct, "turn a drawing, or a folder of them, into meshes")
-    _add_in_and_out(add, "a mesh file, or a folder")
-    add("--format", choices=FORMATS, help="default: OUT's extension, or ply")
-    add("--frame", choices=FRAMES, default=FRAMES[0], help="stand it on the ground (default), or leave it on the page")
-    add("--side", type=Path, metavar="PATH", help="the same thing seen from the right: a file, or a folder")
-    add("--points", action="store_true", help="also write NAME.points.ply")
-    add("--preview", action="store_true", help="also write NAME.preview.png")
-    add("--skip-finished", action="store_true", help="pass over drawings whose results are newer than they are")
-    _add_options(add, *_OPTIONS)
-
-    add = command(_segment, "label a drawing's parts, and find the knots between them")
-    _add_in_and_out(add, "a .json or .png file, or a folder")
-    add("--format", choices=DRAWING_FORMATS, help="default: OUT's extension, or json")
-    _add_options(add, "category", "sensitivity", "crop")
-
-    add = command(_vary, "draw the same thing in other poses and proportions")
-    _add_in_and_out(add, "a folder, for NAME-1 and onward")
-    add("-n", "--count", type=int, default=4, metavar="N", help="how many variants (default: %(default)s)")
-    add("--strength", type=float, default=1, help="from 0, the drawing itself, to 3 (default: %(default)s)")
-    add("--seed", type=int, default=0, help="another seed gives other variants (default: %(default)s)")
-    add("--format", choices=DRAWING_FORMATS, help="default: json for strokes, png for an image")
-    _add_options(add, "category", "sensitivity", "crop")
-
-    add = command(_redraw, "draw the same thing from the side, the top and the back")
-    _add_in_and_out(add, "a folder, for NAME-side, NAME-top and NAME-back")
-    add("--format", choices=DRAWING_FORMATS, help="default: json for strokes, png for an image")
-    _add_options(add, "symmetry", "category", "view", "flip_depth", "thickness", "sensitivity", "crop")
-
-    add = command(_serve, "run the headless server")
-    add("--bind", dest="address", default=DEFAULT_ADDRESS, help="default: %(default)s; port 0 takes a free one")
-    add("--keys", type=Path, metavar="DIR", help="accept only the clients there; needed for any but a loopback address")
-    add("--release-after", type=_positive(float), metavar="SECONDS", help="idle time until memory is given back")
-    add("--until-stdin-closes", action="store_true", help="end with the program that started it")
-    _add_weights(add)
-
-    add = command(_keys, "make a key that lets a client use a server on another machine")
-    add("folder", type=Path, metavar="DIR", help="the server's key folder, which is made if need be")
-    add("name", metavar="NAME", help="the client")
-
-    add = command(_doctor, "show versions, the device, the weights, and whether a server answers")
-    add("--server", default=DEFAULT_ADDRESS, metavar="ADDRESS", help="default: %(default)s")
-    add("--key", type=Path, metavar="FILE", help="this client's key, for a server that has keys")
-    _add_weights(add)
-
-    add = command(_addon, "build the Blender extension")
-    add("-o", "--output", type=Path, default=Path("sketchlift.zip"), metavar="FILE.zip", help="default: %(default)s")
-    add("--platform", choices=[*PLATFORMS, "all"], help="default: this machine's")
-
-    add = command(_install, "put the extension into Blender, and tell it where the server is")
-    add("--blender", type=Path, metavar="PATH", help="Blender's program or folder (default: look for it)")
-    add("--server", metavar="ADDRESS", help="a server to use (default: Blender starts its own)")
-    add("--key", type=Path, metavar="FILE", help="this client's key, for a server that has keys")
-
-    add = command(_train, "train one stage's network")
-    add("-o", "--output", type=Path, default=Path("runs"), metavar="DIR", help="a run there is resumed (runs)")
-    add("--stage", choices=("parts", "variants", "views"), default="views", help="which network (%(default)s)")
-    add("--shapes", type=Path, action="append", default=[], metavar="DIR", help="a shape pack or meshes; repeatable")
-    add("--sketches", type=Path, metavar="DIR", help="drawings by people, as .ndjson.gz")
-    add("--minutes", type=_positive(float), default=30, help="the time budget (default: %(default)s)")
-    add(
-        "--from",
-        dest="start",
-        default="shipped",
-        metavar="DIR",
-        help="first weights: a folder, shipped (default) or scratch",
-    )
-    add("--width", type=int, choices=range(16, 257, 16), metavar="N", help="from scratch: the network's width")
-    add("--depth", type=_positive(int), metavar="N", help="from scratch: the network's depth")
-    add("--batch", type=_positive(int), default=32, metavar="N", help="samples a step in each process (32)")
-    add("--rate", type=_positive(float), default=0.001, help="the peak learning rate (%(default)s)")
-    add("--cooldown", type=share, default=0.8, metavar="SHARE", help="last share of the time, over which it falls to 0")
-    add(
-        "--workers",
-        type=int,
-        choices=range(1025),
-        metavar="N",
-        help="processes that make samples (default: every spare core, with a GPU)",
-    )
-    add("--precision", choices=("bf16", "fp32"), help="default: bf16 with CUDA; also faster on a CPU that has it")
-    add("--compile", action="store_true", help="use torch.compile")
-
-    add = command(_evaluate, "score the reconstructions of a set of cases")
-    add(
-        "folder",
-        type=Path,
-        metavar="DIR",
-        help="cases; meshes or a shape pack to make cases from; or labelled drawings",
-    )
-    add("--style", choices=("clean", "rough"), default="clean", help="which drawings to use (default: %(default)s)")
-    add("--side", action="store_true", help="give each case its side drawing")
-    add("--limit", type=_positive(int), metavar="N", help="score N cases, evenly spread")
-    add("--sheet", type=Path, metavar="FILE.png", help="write a contact sheet")
-    _add_options(add, *_OPTIONS)
-    return parser
-
-
-def _add_in_and_out(add: Callable[..., object], output: str) -> None:
-    add("source", type=Path, metavar="IN", help="an image, a strokes file, or a folder")
-    add("-o", "--output", type=Path, required=True, metavar="OUT", help=output)
-    add("--server", metavar="ADDRESS", help="send the work to a running server")
-    add("--key", type=Path, metavar="FILE", help="this client's key, for a server that has keys")
-    add("--ray", metavar="ADDRESS", help="spread the work over a running Ray cluster")
-
-
-def _add_options(add: Callable[..., object], *names: str) -> None:
-    for name in names:
-        choice = (
-            {"choices": CHOICES[name], "help": f"{_OPTIONS[name]['help']} (%(default)s)"} if name in CHOICES else {}
-        )
-        add(f"--{name.replace('_', '-')}", default=getattr(Options, name), **_OPTIONS[name] | choice)
-    _add_weights(add)
-
-
-def _add_weights(add: Callable[..., object]) -> None:
-    add("--weights", type=Path, metavar="DIR", help="weights from 'sketchlift train', in place of the shipped ones")
+_RUNS = (_reconstruct, _segment, _vary, _redraw, _serve, _keys, _doctor, _addon, _install, _train, _evaluate)
+_COMMANDS: dict[str, Callable[..., int | None]] = {run.__name__.lstrip("_"): run for run in _RUNS}

@@ -1,6 +1,7 @@
 """The method, in order: a sketch in, a point cloud and a closed mesh out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from .frames import SURROUND
@@ -10,6 +11,7 @@ from .parts.network import PartNet
 from .parts.template import Template, template_of
 from .parts.transfer import units_at
 from .sketch.normalise import Sketch
+from .sketch.raster import INK_SIZE
 from .surface.decimation import decimated
 from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
@@ -64,6 +66,8 @@ def lift(sketch: Sketch, options: Options, weights: Path | None, progress: Progr
 def three_stages(
     sketch: Sketch, options: Options, weights: Path | None, progress: Progress = lambda step: None
 ) -> tuple[Template, FirstPass]:
+    sketch = replace(sketch, lines=sketch.lines.thinned(1 / INK_SIZE))  # A tablet gives many points to a pixel.
+
     progress("parts")  # 1. Parts, and the template of units and knots.
     labelling = label(ready(PartNet, weights), sketch, options.category)
     template = template_of(labelling.samples, labelling.category, labelling.labels)[0]

@@ -82,7 +82,8 @@ class _Workers:
     def __init__(self, stream: Stream, count: int, example: Batch) -> None:
         slots = count * _SLOTS_PER_WORKER
         self.slots = {name: room.share_memory_() for name, room in _room_for(example, slots, _CHUNK).items()}
-        self.free, self.full = mp.Queue(), mp.Queue()
+        self.free: mp.Queue[int] = mp.Queue()
+        self.full: mp.Queue[int] = mp.Queue()
         for slot in range(slots):
             self.free.put(slot)
         shared = (self.slots, self.free, self.full)

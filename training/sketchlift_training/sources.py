@@ -23,8 +23,10 @@ Item = TypeVar("Item")
 
 
 class Sources:
-    def __init__(self, shapes: list[Entry], drawings: list[Drawing]) -> None:
-        self.shapes, self.drawings = shapes, drawings
+    """`by_people` is the share of the view network's samples that are `drawings`."""
+
+    def __init__(self, shapes: list[Entry], drawings: list[Drawing], by_people: float = 0) -> None:
+        self.shapes, self.drawings, self.by_people = shapes, drawings, by_people
         self._shape_odds = sampling_odds(shapes) if shapes else np.zeros(0)
         counts = Counter(drawing.subject for drawing in drawings)
         self._drawing_odds = np.cumsum([counts[drawing.subject] ** -0.5 for drawing in drawings])

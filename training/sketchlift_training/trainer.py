@@ -47,6 +47,7 @@ class Recipe:
     start: str
     shapes: list[Path]
     sketches: Path | None
+    by_people: float
     minutes: float
     batch: int
     rate: float
@@ -82,7 +83,7 @@ def train(recipe: Recipe) -> None:
         torch.backends.cudnn.benchmark = True
         stepper = Stepper(shared, network, record=stage.recordable and device.type == "cuda" and world == 1)
         # Seeding by the samples seen so far keeps a resumed run from repeating them.
-        stream = partial(_samples, stage, Sources(shapes, drawings), [seen, rank])
+        stream = partial(_samples, stage, Sources(shapes, drawings, recipe.by_people), [seen, rank])
         feed = cleanup.enter_context(closing(batches(stream, recipe.batch, _workers(recipe, device), device)))
 
         layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"

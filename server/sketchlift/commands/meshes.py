@@ -10,7 +10,7 @@ from ..surface.preview import picture
 from ..wire.data import Drawing, Options, Request, Result, check_choice
 from ..wire.errors import InputError
 from .batch import Batch, Source, Task, as_drawing, as_path, tasks_for
-from .paths import POINTS_SUFFIX, PREVIEW_SUFFIX, Destination, PathLike, drawings_in, partner_of
+from .paths import POINTS_SUFFIX, PREVIEW_SUFFIX, Destination, PathLike, by_stem, drawings_in, partner_of
 from .places import place_for
 
 FRAMES = ("upright", "sketch")
@@ -38,8 +38,10 @@ def plan_reconstruct(
         raise InputError("A folder of drawings needs a folder of side drawings with the same names.")
     place, options = place_for(settings), Options.from_dict(settings)
 
+    sides = by_stem(side_folder)
+
     def side_of(task: Task) -> Any:
-        return partner_of(Path(str(task.source)), side_folder) if side_folder else side
+        return partner_of(Path(str(task.source)), side_folder[0].parent, sides) if sides else side
 
     def targets(task: Task) -> list[Path]:
         """The mesh, then the cloud and the picture if they are wanted."""

@@ -40,12 +40,18 @@ def result_names(drawings: list[Path]) -> list[str]:
     return names
 
 
-def partner_of(drawing: Path, sides: list[Path]) -> Path:
-    found = [path for path in sides if path.name == drawing.name] or [
-        path for path in sides if path.stem == drawing.stem
-    ]
+def by_stem(paths: list[Path]) -> dict[str, list[Path]]:
+    found: dict[str, list[Path]] = {}
+    for path in paths:
+        found.setdefault(path.stem, []).append(path)
+    return found
+
+
+def partner_of(drawing: Path, folder: Path, sides: dict[str, list[Path]]) -> Path:
+    alike = sides.get(drawing.stem, [])
+    found = [path for path in alike if path.name == drawing.name] or alike
     if len(found) != 1:
-        raise InputError(f"{sides[0].parent} must hold one side drawing named {drawing.stem}, and has {len(found)}.")
+        raise InputError(f"{folder} must hold one side drawing named {drawing.stem}, and has {len(found)}.")
     return found[0]
 
 

@@ -12,10 +12,14 @@ import torch
 from ..device import best_device
 from ..operations import load_all, perform
 from ..pipeline import Progress
+from ..wire.data import Request, Strokes
 from ..wire.errors import CancelledError, SketchliftError
 from ..wire.messages import Message, error_message
 from ..wire.payloads import answer_message, read_request
 from .pipe import receive, send
+
+# Libraries set themselves up on first use, which the artist's first stroke should not wait for.
+_WARM_UP = Request("reconstruct", Strokes.from_lists([[(0, 0), (9, 0), (9, 1), (0, 1), (0, 0)]]))
 
 
 def respond(request: Message, weights: Path | None, progress: Progress = lambda step: None) -> Message:
@@ -47,6 +51,7 @@ def main(weights: Path | None) -> None:
 
     try:
         load_all(weights)
+        perform(_WARM_UP, weights)
     except SketchliftError as error:
         send(outlet, error_message("", error))
         return

@@ -25,7 +25,7 @@ class Engine:
 
     def __init__(self, weights: Path | None) -> None:
         command = [sys.executable, "-P", "-m", "sketchlift.service.engine", *([str(weights)] if weights else [])]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pipesize=1 << 20)
         self._device: str | None = None
 
     def device(self) -> str:

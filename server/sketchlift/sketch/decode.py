@@ -1,10 +1,13 @@
 """The content of a file, as strokes or as an image."""
 
+import gc
 import io
 import itertools
 import json
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -25,7 +28,8 @@ def decode(content: bytes) -> Strokes | Image.Image:
     # Text, in whichever Unicode encoding, less its byte-order mark. The parsers do the real decoding.
     first = content[:4096].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]
     if first in (b"{", b"["):
-        return _strokes(content)
+        with _without_collector():
+            return _strokes(content)
     if first == b"<":
         return eight_bit(render_svg(content))
     too_large = f"The image is larger than {MOST_PIXELS // 1_000_000} megapixels."
@@ -59,6 +63,18 @@ def eight_bit(image: Image.Image) -> Image.Image:
 def check_pixels(pixels: np.ndarray) -> None:
     if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in [(), (3,), (4,)] or not pixels.size:
         raise InputError("Pixels must be a uint8 array of shape (rows, columns), or with 3 or 4 channels.")
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Parsing makes a list for every point, and the garbage collector would walk the whole heap many times over."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _strokes(content: bytes) -> Strokes:

@@ -59,6 +59,12 @@ class Lines:
         wanted = along[self.first][owner] + share * lengths[owner]
         return Lines(np.stack([np.interp(wanted, along, axis) for axis in self.points.T], 1), counts)
 
+    def thinned(self, spacing: float) -> "Lines":
+        """Without the points that come within about `spacing` of the last, ends aside."""
+        kept = np.diff(self.travelled()[0] // spacing, prepend=-1) > 0
+        kept[self.first + self.counts - 1] = True
+        return Lines(self.points[kept], np.add.reduceat(kept, self.first, dtype=np.int64))
+
     def smoothed(self, rounds: int) -> "Lines":
         """With the ends kept."""
         points, inner = self.points.copy(), np.ones(len(self.points), bool)

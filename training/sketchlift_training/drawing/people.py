@@ -1,4 +1,4 @@
-"""Drawings by people. They have no true shape, but they teach the category and that the outline follows the ink."""
+"""Drawings by people. They teach the category, that the outline follows the ink, and for some the depth."""
 
 import gzip
 import json
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy import ndimage
 
 from sketchlift.frames import FILL
+from sketchlift.planes import grown, labelled
 from sketchlift.sketch.lines import Lines
 from sketchlift.sketch.raster import INK_SIZE
 from sketchlift.sketch.regions import enclosed
@@ -17,6 +17,7 @@ from sketchlift.wire.errors import InputError
 from sketchlift.wire.vocabulary import CATEGORIES
 
 from ..shapes.shape import centred
+from .lifting import lift_airplane, lift_chair
 from .sample import HINTED, Sample
 from .targets import CHANNELS, MASK
 
@@ -40,6 +41,7 @@ _KINDS = {
 _CATEGORY_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()} | {c: c for c in CATEGORIES}
 # What the ink encloses is nearly always solid in these. A chair's or a cup's enclosed space may be a hole.
 _SOLID = ("airplane", "bird", "building", "fish", "human", "plant", "quadruped", "vehicle")
+_LIFTS = {"airplane": lift_airplane, "chair": lift_chair}
 
 
 @dataclass(frozen=True)
@@ -86,25 +88,39 @@ def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
             return np.zeros((size, size), bool)
         return Lines(np.concatenate(chosen), np.array([len(stroke) for stroke in chosen])).raster(size)
 
+    def strokes_of(*names: str) -> list[np.ndarray]:
+        return [stroke for stroke, part in zip(strokes, drawing.parts or []) if part[0] in names]
+
     def of_parts(*names: str) -> np.ndarray:
-        return raster([stroke for stroke, part in zip(strokes, drawing.parts or []) if part[0] in names])
+        return raster(strokes_of(*names))
 
     line = raster(strokes)
     # Beyond the ink with even wide gaps bridged there is nothing; between that and the enclosed area we cannot tell.
     empty = ~enclosed(line, 45, 41)
-    solid = enclosed(line, 3, 3) if drawing.category in _SOLID else line
+    ground = raster(_ground(strokes) if drawing.category in ("building", "plant") else [])
+    solid = enclosed(line | ground, 3, 3) if drawing.category in _SOLID else line
+    weight = empty.astype(np.float32)
     if drawing.parts and drawing.category in ("chair", "vessel"):
         body = enclosed(of_parts("seat", "body"), 9, 9)
         solid = solid | body
-        empty |= _holes(line, of_parts("leg", "handle"), of_parts("seat", "body")) & ~ndimage.maximum_filter(solid, 5)
+        weight[_holes(line, of_parts("leg", "handle"), of_parts("seat", "body")) & ~grown(solid, 5)] = 3
     maps = np.zeros((CHANNELS, MAP_SIZE, MAP_SIZE), np.float32)
     maps[MASK] = solid
+    if drawing.parts and (lift := _LIFTS.get(drawing.subject)):
+        lift(maps, {name: (of_parts(name), strokes_of(name)) for name in ("body", "wing", "seat", "back", "leg")})
     ink, category = raster(strokes, INK_SIZE), CATEGORIES.index(drawing.category) if drawing.category else -1
-    weight = (0.4 * solid + empty).astype(np.float32)
+    weight[solid] = 0.6
     if drawing.category in _SOLID and rng.random() < 0.3:
         ink = _opened(ink, rng)
     hint = category if rng.random() < HINTED else -1
     return Sample(ink, np.zeros_like(ink), hint, -1, maps, weight, category, np.nan, np.nan, np.nan)
+
+
+def _ground(strokes: list[np.ndarray]) -> list[np.ndarray]:
+    """A line that joins the ends which stand on the ground, where a trunk or a wall is often left open."""
+    ends = np.concatenate([stroke[[0, -1]] for stroke in strokes])
+    low = ends[ends[:, 1] < min(stroke[:, 1].min() for stroke in strokes) + 0.2]
+    return [low[np.argsort(low[:, 0])]] if len(low) > 1 else []
 
 
 def _opened(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -118,8 +134,8 @@ def _opened(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def _holes(line: np.ndarray, frame: np.ndarray, body: np.ndarray) -> np.ndarray:
     """Areas between a handle or legs and a good stretch of the body. A handle's own inside barely meets the body."""
-    regions, count = ndimage.label(~ndimage.maximum_filter(line, 3))
-    by_frame, by_body = (np.bincount(regions[ndimage.maximum_filter(m, 5)], minlength=count + 1) for m in (frame, body))
+    regions, count = labelled(~grown(line, 3))
+    by_frame, by_body = (np.bincount(regions[grown(m, 5)], minlength=count + 1) for m in (frame, body))
     chosen = (by_frame > 0.5 * by_body) & (by_body > 0.17 * by_frame)
     chosen[0] = False
     return chosen[regions]

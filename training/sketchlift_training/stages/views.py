@@ -16,13 +16,20 @@ from ..sources import Sources
 from .stage import Batch, Stage
 from .views_losses import losses
 
-_BY_PEOPLE = 0.03
+_TAUGHT_MOST = ("airplane", "chair", "vessel")  # Those whose part labels say something about depth or holes.
 
 
 def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Sample]:
-    for subject in sources.subjects(rng, real=0.47, uses=7):
-        by_a_person = sources.drawings and rng.random() < _BY_PEOPLE
-        yield as_sample(sources.drawing(rng), rng) if by_a_person else synthesise(subject, rng)
+    subjects = sources.subjects(rng, real=0.47, uses=7)
+    kinds = [kind for name in _TAUGHT_MOST if (kind := [d for d in sources.drawings if d.parts and d.category == name])]
+    while True:
+        if not sources.drawings or rng.random() >= sources.by_people:
+            yield synthesise(next(subjects), rng)
+        elif kinds and rng.random() < 0.6:
+            kind = kinds[rng.integers(len(kinds))]
+            yield as_sample(kind[rng.integers(len(kind))], rng)
+        else:
+            yield as_sample(sources.drawing(rng), rng)
 
 
 def _half_mirrored(batch: Batch) -> Batch:

@@ -31,6 +31,8 @@ def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     toward, away = [(e.square().sum(1, keepdim=True) + 1e-3).sqrt() for e in normal_errors]
     mask_error = F.binary_cross_entropy_with_logits(out.mask, mask, reduction="none") * batch["mask_weight"][:, None]
     layered_error = F.binary_cross_entropy_with_logits(out.layered, layered, reduction="none")
+    # Nothing is known of what a person's drawing hides, and no more is its camera.
+    layered_error = layered_error * batch["azimuth"].isfinite()[:, None, None, None]
     return {
         "mask": 8 * mask_error.mean(),
         "depth": 5 * ((error - offset).abs() * weight).sum() + 2 * ((back_error - offset).abs() * weight).sum(),
