@@ -41,10 +41,10 @@ def _settled_by_region(likely: np.ndarray, ink: np.ndarray) -> np.ndarray:
     push = push.astype(np.float32).take(regions)
     inside = likely + np.where(grown(push > 0, 3), np.float32(0.45), push) > 0.5
 
-    # Islands and pinholes that touch no ink were not drawn.
+    # Islands that touch no ink were not drawn, and nor were pinholes in what is solid.
     for wanted in (True, False):
         pieces, count = labelled(inside == wanted)
-        drawn = np.bincount(pieces[walls], minlength=count + 1) > 0
+        drawn = np.bincount(pieces[walls | (push < 0) & (not wanted)], minlength=count + 1) > 0
         if not wanted:
             drawn &= np.bincount(pieces.ravel()) > 12
         drawn[[0, pieces[0, 0]]] = True

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from sketchlift.frames import FILL
-from sketchlift.planes import grown, labelled
+from sketchlift.planes import grown
 from sketchlift.sketch.lines import Lines
 from sketchlift.sketch.raster import INK_SIZE
-from sketchlift.sketch.regions import enclosed
+from sketchlift.sketch.regions import enclosed, rooms
 from sketchlift.views.network import MAP_SIZE
 from sketchlift.wire.errors import InputError
 from sketchlift.wire.vocabulary import CATEGORIES
@@ -103,7 +103,11 @@ def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
     if drawing.parts and drawing.category in ("chair", "vessel"):
         body = enclosed(of_parts("seat", "body"), 9, 9)
         solid = solid | body
-        weight[_holes(line, of_parts("leg", "handle"), of_parts("seat", "body")) & ~grown(solid, 5)] = 3
+        if 0 < len(strokes_of("back")) <= 3:  # More strokes than that are slats or rungs, with air between.
+            solid |= enclosed(of_parts("back") | body, 9, 9)
+        if body.any():
+            weight[(np.cumsum(body.any(1)) == 0)[:, None] & ~grown(enclosed(line, 3, 3), 5)] = 1  # Between the legs.
+        weight[_holes(line, of_parts("leg", "handle"), of_parts("seat", "body")) & ~grown(solid, 5)] = 1.5
     maps = np.zeros((CHANNELS, MAP_SIZE, MAP_SIZE), np.float32)
     maps[MASK] = solid
     if drawing.parts and (lift := _LIFTS.get(drawing.subject)):
@@ -134,8 +138,8 @@ def _opened(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def _holes(line: np.ndarray, frame: np.ndarray, body: np.ndarray) -> np.ndarray:
     """Areas between a handle or legs and a good stretch of the body. A handle's own inside barely meets the body."""
-    regions, count = labelled(~grown(line, 3))
-    by_frame, by_body = (np.bincount(regions[grown(m, 5)], minlength=count + 1) for m in (frame, body))
+    regions, sizes = rooms(grown(line, 3))
+    by_frame, by_body = (np.bincount(regions[grown(m, 5)], minlength=len(sizes)) for m in (frame, body))
     chosen = (by_frame > 0.5 * by_body) & (by_body > 0.17 * by_frame)
     chosen[0] = False
     return chosen[regions]

@@ -33,7 +33,7 @@ FAMILIES = {
     "vehicle": Family(machines.vehicle, "vehicle", 5),
     "gun": Family(machines.gun, "gun", 2),
     "assembly": Family(things.assembly, None, 12),
-    "primitive": Family(things.primitive, None, 4),
+    "primitive": Family(things.primitive, None, 7),
 }
 
 

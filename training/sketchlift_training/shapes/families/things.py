@@ -66,10 +66,12 @@ def assembly(b: Builder) -> None:
 
 def primitive(b: Builder) -> None:
     """What a bare circle, oval, square or triangle is meant to be."""
-    wide, tall = (1.0, 1.0) if b.chance(0.35) else (b.size(0.3, 1), b.size(0.3, 1))
+    wide, tall = (1.0, 1.0) if b.chance(0.45) else (b.size(0.3, 1), b.size(0.3, 1))
     half = vec(wide, tall, min(wide, tall))
-    if b.chance(0.4):
-        b.blob("body", vec(0, 0, 0), half, b.pick(2, 2, 2, b.between(1.5, 5)))
+    if b.chance(0.55):
+        # Finely divided, or the network would tell a ball from a drawn circle by its corners.
+        height, radius = oval(72, b.pick(2, 2, 2, b.between(1.5, 5)))[36::-1].T
+        b.loft("body", np.insert(radius[:, None, None] * oval(64), 1, height[:, None], axis=2) * half)
     elif b.chance(0.6):
         b.box("body", vec(0, 0, 0), half)
     elif b.chance(0.6):
@@ -137,7 +139,7 @@ def _stacked(b: Builder) -> None:
 def _cushion(b: Builder) -> None:
     """A free outline or a star, puffed up."""
     angles = np.linspace(0, 2 * np.pi, 60, endpoint=False)
-    reach = 1 + b.between(0, 0.45) * np.cos(b.rng.integers(2, 7) * (angles - np.pi / 2))
+    reach = 1 + b.between(0.1, 0.45) * np.cos(b.rng.integers(2, 7) * (angles - np.pi / 2))
     reach += b.pick(0, 0.12) * np.cos(b.rng.integers(1, 5) * angles + b.between(0, 6))
     outline = np.stack([np.cos(angles) * b.between(0.6, 1.2), np.sin(angles)], 1) * reach[:, None]
     z, scale = oval(20)[10::-1].T
