@@ -86,10 +86,10 @@ def every_button(addon: Any, source: Any, **chosen: object) -> dict[str, Times]:
 def main() -> None:
     addon, columns = install(), {}
     for size in ("5 strokes", "100k points", "256 px", "24 MP"):
-        runs = [every_button(addon, load(addon, path)) for path in sorted((FOLDER / size).iterdir())[::2]]
+        runs = [every_button(addon, load(addon, path)) for path in sorted((FOLDER / size).iterdir())[::4]]
         columns[size] = runs
     largest = {"quality": "high", "limit_faces": True, "faces": 100_000}
-    runs = [every_button(addon, load(addon, FOLDER / "100k points" / "vessel.json"), **largest) for _ in range(3)]
+    runs = [every_button(addon, load(addon, FOLDER / "100k points" / "vessel.json"), **largest) for _ in range(2)]
     columns["100k points, 100k faces"] = runs
 
     print(f"\n| Blender {bpy.app.version_string}, ms (longest turn) |", " | ".join(columns), "|")

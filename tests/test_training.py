@@ -102,7 +102,7 @@ def test_a_mirrored_sample_is_as_easy_as_the_sample_itself():
         plain, mirrored = (stage.losses(stage.predict(network, b), b) for b in (batch, stage.varied(batch)))
     assert not torch.equal(batch["ink"], stage.varied(batch)["ink"])
     for term in ("depth", "normal", "camera"):
-        assert mirrored[term] == pytest.approx(plain[term], rel=0.2)
+        assert float(mirrored[term]) == pytest.approx(float(plain[term]), rel=0.2)
 
 
 def test_weights_in_the_first_format_open_whole(tmp_path):

@@ -15,7 +15,7 @@ from .links import find
 NORMALS = "point_normal"
 _COLOURS, _UVS, _PARTS = "Color", "UVMap", "part"
 _MATERIAL = "Sketchlift Colors"
-_VERTICES_PER_STEP = 5000
+_VERTICES_PER_STEP = 3000
 
 
 def put(thing: bpy.types.Object, geometry: Geometry, smooth: bool = True) -> None:
@@ -109,8 +109,9 @@ def _weight(member: bpy.types.VertexGroupElement) -> float:
 def _each_vertex(uid: int, summary: Callable[[bpy.types.bpy_prop_collection], float]) -> Task[np.ndarray]:
     """Blender gives weights only one vertex at a time."""
     values: list[float] = []
-    while some := find(uid).data.vertices[len(values) : len(values) + _VERTICES_PER_STEP]:
-        values += [summary(vertex.groups) for vertex in some]
+    while len(values) < len(vertices := find(uid).data.vertices):
+        some = range(len(values), min(len(values) + _VERTICES_PER_STEP, len(vertices)))
+        values += [summary(vertices[index].groups) for index in some]
         yield None
     return np.array(values, np.float32)
 

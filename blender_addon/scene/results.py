@@ -107,6 +107,8 @@ def _fill(thing: bpy.types.Object, built: Built) -> Task[None]:
     to_own = np.eye(4) if built.upright else anchor @ np.linalg.inv(built.capture.base)
     meshes.put(thing, built.mesh.moved(to_own), built.smooth)
     yield None
+    points = built.cloud.moved(to_own)
+    yield None
 
     # Loose vertices, unlike a point cloud object, can be edited in every version.
     thing = find(uid)
@@ -116,7 +118,7 @@ def _fill(thing: bpy.types.Object, built: Built) -> Task[None]:
         cloud.parent = thing
         bpy.context.view_layer.update()
         cloud.hide_set(True)  # Shown, its dots would cover the mesh.
-    meshes.put(cloud, built.cloud.moved(to_own))
+    meshes.put(cloud, points)
 
 
 def clear_variations(source: int, but: int | None = None) -> Task[None]:

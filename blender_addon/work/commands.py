@@ -107,7 +107,10 @@ def rebuild(points: bpy.types.Object) -> Task[str]:
     bpy.context.view_layer.update()
     points = find(uid)
     holder = points.parent or points
-    cloud = meshes.cloud_in(points).moved(np.array(holder.matrix_world.inverted_safe() @ points.matrix_world))
+    cloud, to_holder = meshes.cloud_in(points), np.array(holder.matrix_world.inverted_safe() @ points.matrix_world)
+    yield None
+    cloud = cloud.moved(to_holder)
+    yield None
     assert cloud.normals is not None
     request = data.Request("rebuild", data.PointCloud(cloud.vertices, cloud.normals), options=recipe.options)
     answer = yield from ask(request, reporter(0, 1))

@@ -35,7 +35,7 @@ def test_one_undo_removes_the_whole_result(addon):
 def made(addon):
     """A ball's sketch and mesh, with the sketch since made twice as wide."""
     sketch = pencil([oval(0, 0, 100)])
-    settings().quality = "preview"
+    settings().quality, settings().limit_faces, settings().faces = "preview", True, 2000
     bpy.ops.sketchlift.generate()
     sketch.data.layers[0].scale = (2, 1, 1)
     return sketch, bpy.data.objects["Sketch Mesh"]
