@@ -19,6 +19,7 @@ from sketchlift_training.shapes.families import FAMILIES, procedural_shape
 
 ROOT = Path(__file__).parents[1]
 TILE = 200
+FAILURES = [("chair", 44), ("chair", 7), ("coffee_cup", 69), ("couch", 0), ("teapot", 0)]
 
 
 def results() -> Image.Image:
@@ -29,6 +30,16 @@ def results() -> Image.Image:
         sketch, mesh = normalise(path.read_bytes()), sketchlift.reconstruct(path).mesh
         views = [picture(mesh, (viewpoint,), TILE) for viewpoint in ((35, 20), (-120, 22))]
         columns.append([inked(sketch.as_strokes(sketch.lines), TILE), *views])
+    return tiled([tile for row in zip(*columns) for tile in row], len(columns))
+
+
+def failures(folder: Path) -> Image.Image:
+    """For each drawing by a person a column: the drawing, then its mesh from the front and from one side."""
+    drawings, columns = read_drawings(folder, "dev"), []
+    for subject, number in FAILURES:
+        strokes = sketchlift.Strokes.from_lists([d for d in drawings if d.subject == subject][number].strokes)
+        mesh = sketchlift.reconstruct(strokes, frame="sketch").mesh
+        columns.append([inked(strokes, TILE), *(picture(mesh, (at,), TILE) for at in ((0, 0), (60, 20)))])
     return tiled([tile for row in zip(*columns) for tile in row], len(columns))
 
 
@@ -54,6 +65,12 @@ def variants(folder: Path) -> Image.Image:
 
 
 if __name__ == "__main__":
-    pictures = {"results": results(), "synthetic": synthetic(), "variants": variants(Path(sys.argv[1]))}
+    people = Path(sys.argv[1])
+    pictures = {
+        "results": results(),
+        "synthetic": synthetic(),
+        "variants": variants(people),
+        "failures": failures(people),
+    }
     for title, image in pictures.items():
         image.quantize(128, dither=Image.Dither.NONE).save(ROOT / "docs" / "images" / f"{title}.png", optimize=True)

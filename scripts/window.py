@@ -5,11 +5,11 @@ Usage: window.py BLENDER FOLDER. It needs Linux, with Xvfb, xdotool and ImageMag
 
 import json
 import shutil
-import signal
 import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 from window_driver import Window, opened
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -52,14 +52,16 @@ def draw_press_undo_and_cancel(window: Window) -> None:
     window.key("ctrl+z")
     window.expect(f"not faces() and strokes('Sketch') == {len(bear)}")
 
-    window.server.send_signal(signal.SIGSTOP)
+    # With its engine paused, the server holds a request for as long as it takes to cancel.
+    (engine,) = psutil.Process(window.server.pid).children()
+    engine.suspend()
     try:
         press(window, "generate")
         window.expect("status.progress is not None")
         window.key("Escape")
         window.expect("status.message == 'Cancelled.' and not faces()")
     finally:
-        window.server.send_signal(signal.SIGCONT)
+        engine.resume()
     window.key("KP_1")
 
 

@@ -43,7 +43,9 @@ def ask(request: data.Request | None, report: Report = lambda step, share: None)
                 raise errors.InputError(
                     "The server is on another machine, so allow online access in Blender's preferences."
                 )
-            remote = client.Remote(chosen.address, key, _SECONDS_TO_REACH if key else _SECONDS_TO_ANSWER)
+            # One that has answered before is given longer, since a busy machine can be slow.
+            patience = _SECONDS_TO_REACH if key else _SECONDS_TO_ANSWER * (4 if status.device else 1)
+            remote = client.Remote(chosen.address, key, patience)
             with contextlib.closing(client.Call(remote, request)) as call:
                 try:
                     return (yield from _answer(call, None, request, report))

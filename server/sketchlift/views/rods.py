@@ -8,6 +8,7 @@ from ..sketch.raster import cells_of
 
 _WIDEST = 0.06  # Half width, in canvas units.
 _SHORTEST = 0.16
+_FURTHEST = 0.15  # The most that a rod is moved.
 _PLUMB = np.cos(np.radians(12))
 
 
@@ -35,8 +36,11 @@ def straightened(
             slope = up[2] * length / (up[:2] @ chord)
         else:
             slope = np.median((depth[half:] - depth[:-half]) / (along[half:] - along[:-half] + 1e-9))
-        wanted[cells] = np.median(depth - slope * along) + slope * along
+        straight = np.median(depth - slope * along) + slope * along
+        # A line that fits so badly runs along two rods at different depths.
+        if np.percentile(np.abs(straight - depth), 80) < _FURTHEST:
+            wanted[cells] = straight
     wanted = spread(wanted, on_line)
     moved = (thin | (outline <= 0) & grown(thin, 3)) & np.isfinite(wanted)
-    shift = np.where(moved, wanted - spread(middle, on_line), 0)
+    shift = np.where(moved, wanted - spread(middle, on_line), 0).clip(-_FURTHEST, _FURTHEST)
     return front + shift, back + shift
