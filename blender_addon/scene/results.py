@@ -12,7 +12,7 @@ from ..reading.capture import Capture
 from ..steps import Task
 from . import meshes
 from .geometry import Geometry
-from .links import add_linked, find, link_to, made_from, mesh_of, points_of, remove, side_of
+from .links import add_linked, find, is_present, link_to, made_from, mesh_of, points_of, remove, side_of
 
 _GAP = 0.15  # Between things in a row, as a share of their width.
 
@@ -28,12 +28,12 @@ class Built:
     smooth: bool
 
 
-def untouched(uid: int) -> Task[bool]:
-    """Whether a result and its points are still as they were made."""
+def untouched(uid: int, with_points: bool = True) -> Task[bool]:
+    """Whether a result, and perhaps its points too, are still as they were made."""
 
     def seems_so() -> bool:
         mesh = find(uid)
-        return all(meshes.is_as_made(thing) for thing in (mesh, points_of(mesh)) if thing)
+        return all(meshes.is_as_made(thing) for thing in (mesh, with_points and points_of(mesh)) if thing)
 
     return seems_so() and (yield from meshes.weights_are_as_made(uid)) and seems_so()
 
@@ -59,8 +59,8 @@ def deliver_rebuilt(points_uid: int, mesh: Geometry, smooth: bool) -> Task[bool]
     """
     points = find(points_uid)
     last = next(iter(made_from(points, "MESH")), points.parent)
-    uid = last and last.type == "MESH" and meshes.is_as_made(last) and last.session_uid
-    if uid and (yield from meshes.weights_are_as_made(uid)) and meshes.is_as_made(find(uid)):
+    uid = last and last.type == "MESH" and is_present(last) and last.session_uid
+    if uid and (yield from untouched(uid, with_points=False)):
         meshes.put(find(uid), mesh, smooth)
         return False
     points = find(points_uid)

@@ -19,8 +19,11 @@ from .waiting import Waiting, abandon, current
 
 def active_mesh(context: bpy.types.Context) -> bpy.types.Object | None:
     """The active object if it is a mesh, and otherwise the mesh of the current drawing."""
-    active, source = context.view_layer.objects.active, source_if_any(context)
-    return active if active and active.type == "MESH" else source and mesh_of(source, "")
+    active = context.view_layer.objects.active
+    if active and active.type == "MESH":
+        return active
+    source = source_if_any(context)
+    return source and mesh_of(source, "")
 
 
 def active_points(context: bpy.types.Context) -> bpy.types.Object | None:

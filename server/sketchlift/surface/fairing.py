@@ -47,16 +47,16 @@ def faired(mesh: Mesh, edges: csr_matrix, finish: Finish) -> Mesh:
     # Taubin's two steps do not shrink thin parts.
     for step in (0.6, -0.62) * 4:
         vertices = vertices.lerp(around(vertices), step)
-    if finish == "round":
-        vertices = _without_seam(vertices, mesh, edges, around)
     if finish != "quick":
-        vertices = _flattened(vertices, mesh, edges)
+        of_faces = _Gather((edges.data - 1) // 3, edges.indptr, device)
+        if finish == "round":
+            vertices = _without_seam(vertices, mesh, around, of_faces)
+        vertices = _flattened(vertices, mesh, edges, of_faces)
     return Mesh(vertices.cpu().numpy(), mesh.faces)
 
 
-def _without_seam(vertices: Tensor, mesh: Mesh, edges: csr_matrix, around: _Gather) -> Tensor:
+def _without_seam(vertices: Tensor, mesh: Mesh, around: _Gather, of_faces: _Gather) -> Tensor:
     """Front and back meet in a low, broad ridge along the outline. Smooth there, unless that would move things far."""
-    of_faces = _Gather((edges.data - 1) // 3, edges.indptr, vertices.device)
     normals, smooth = _unit(around(of_faces(_crosses(vertices, mesh)))), vertices
     for _ in range(30):
         smooth = around(smooth)
@@ -69,7 +69,7 @@ def _without_seam(vertices: Tensor, mesh: Mesh, edges: csr_matrix, around: _Gath
     return vertices + normals * weight * (1.5 * (rise - broad)).clip(-0.7, 0.7)
 
 
-def _flattened(vertices: Tensor, mesh: Mesh, edges: csr_matrix) -> Tensor:
+def _flattened(vertices: Tensor, mesh: Mesh, edges: csr_matrix, of_faces: _Gather) -> Tensor:
     """Each face turns toward the like-facing ones around it, and the vertices move to agree."""
     count, device = len(mesh.faces), vertices.device
     # On a closed mesh the transpose has the same pattern, and holds each edge's twin.
@@ -77,7 +77,6 @@ def _flattened(vertices: Tensor, mesh: Mesh, edges: csr_matrix) -> Tensor:
     across[edges.data - 1] = (edges.tocsc().data - 1) // 3
     triples = np.arange(0, 3 * count + 1, 3)
     beside, middle = _Gather(across, triples, device), _Gather(mesh.faces.ravel(), triples, device)
-    of_faces = _Gather((edges.data - 1) // 3, edges.indptr, device)
     normals = _unit(_crosses(vertices, mesh))
     for _ in range(3):
         likeness = _dots(normals.index_select(0, beside.index), normals.repeat_interleave(3, 0))
