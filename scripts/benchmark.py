@@ -19,9 +19,9 @@ import psutil
 from benchmark_inputs import write_drawings
 
 import sketchlift
+from sketchlift.asset.export import FORMATS, mesh_file
 from sketchlift.operations import perform
 from sketchlift.sketch.decode import decode
-from sketchlift.surface.export import FORMATS, mesh_file
 from sketchlift.wire.data import Options, Request
 from sketchlift.wire.vocabulary import CHOICES
 

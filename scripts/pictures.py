@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image
 
 import sketchlift
+from sketchlift.asset.preview import picture
 from sketchlift.parts.picture import coloured
 from sketchlift.sketch.normalise import normalise
 from sketchlift.sketch.picture import inked
-from sketchlift.surface.preview import picture
 from sketchlift_training.drawing.people import read_drawings
 from sketchlift_training.drawing.sample import STYLES, synthesise
 from sketchlift_training.drawing.subject import prepare

@@ -40,7 +40,7 @@ def test_a_circle_gives_a_smooth_ball():
 
 
 def test_a_drawn_box_has_flat_faces_and_crisp_creases():
-    from sketchlift.frames import camera
+    from sketchlift.geometry.frames import camera
 
     axes = camera(35, 25)
     corners = {(x, y, z): (axes @ [x, 0.8 * y, z])[:2] * [1, -1] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)}

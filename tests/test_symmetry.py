@@ -6,12 +6,12 @@ from helpers import EXAMPLES, example
 from scipy.spatial import cKDTree
 
 import sketchlift
-from sketchlift.frames import pixel_centres
-from sketchlift.views.layers import Layer
-from sketchlift.views.mirror import Mirror
+from sketchlift.geometry.frames import pixel_centres
+from sketchlift.solid.layers import Layer
+from sketchlift.solid.mirror import Mirror
+from sketchlift.solid.symmetry import completed
+from sketchlift.solid.voxels import solid_from
 from sketchlift.views.network import MAP_SIZE
-from sketchlift.views.solid import solid_from
-from sketchlift.views.symmetry import completed
 
 X, Y = np.meshgrid(*[pixel_centres(MAP_SIZE)] * 2)
 

@@ -8,7 +8,7 @@ import trimesh
 from helpers import apart, oval
 from scipy import ndimage
 
-from sketchlift.sketch.raster import INK_SIZE
+from sketchlift.geometry.raster import INK_SIZE
 from sketchlift.wire.errors import InputError
 from sketchlift_training.drawing import targets as T
 from sketchlift_training.drawing.hand import Hand

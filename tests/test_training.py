@@ -19,7 +19,7 @@ from safetensors.torch import save_file
 
 import sketchlift
 from sketchlift.cli import main
-from sketchlift.weights import SHIPPED, load_network
+from sketchlift.networks.weights import SHIPPED, load_network
 from sketchlift_training.feed import batches
 from sketchlift_training.optimiser import Optimiser
 from sketchlift_training.sources import Sources

@@ -9,7 +9,8 @@ from scipy.spatial import cKDTree
 
 import sketchlift
 from sketchlift.cli import main
-from sketchlift.frames import FILL
+from sketchlift.geometry.frames import FILL
+from sketchlift.networks.weights import ready
 from sketchlift.parts.network import PartNet
 from sketchlift.parts.segmentation import units_of
 from sketchlift.sketch.normalise import normalise
@@ -17,7 +18,6 @@ from sketchlift.variants.features import rotations
 from sketchlift.variants.network import SketchVAE
 from sketchlift.variants.rig import rig_of
 from sketchlift.variants.sampling import BOLD, sample
-from sketchlift.weights import ready
 
 SIZE = 2 * FILL
 

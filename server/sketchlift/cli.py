@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from .arguments import OPTIONS, parser
+from .blender.extension import build_extension
+from .commands.arguments import OPTIONS, parser
 from .commands.batch import Batch
 from .commands.drawings import plan_redraw, plan_segment, plan_vary
 from .commands.meshes import plan_reconstruct
-from .extension import build_extension
 from .wire.data import Options
 from .wire.errors import InputError, SketchliftError
 
@@ -81,7 +81,7 @@ def _addon(output: Path, platform: str | None) -> None:
 
 
 def _install(**settings: Any) -> None:
-    from .installer import install
+    from .blender.installer import install
 
     print(
         f"Installed into Blender {install(**settings)}. Restart it if it is open, and press N for the Sketchlift tab."

@@ -5,21 +5,21 @@ from pathlib import Path
 from scipy.spatial import cKDTree
 from threadpoolctl import ThreadpoolController
 
-from .frames import VIEWPOINTS
+from .geometry.frames import VIEWPOINTS
+from .networks.weights import ready
 from .parts.network import PartNet
 from .parts.segmentation import segmentation, units_of
 from .pipeline import Progress, lift, poisson, three_stages, voxel_for, within_budget
 from .sketch.normalise import normalise
 from .sketch.shown import ink_picture
+from .solid.contours import drawing_of
+from .solid.surround import view_of
 from .surface.edited import as_canvas_cloud
 from .surface.meshing import mesh_from
 from .variants.network import SketchVAE
 from .variants.rig import rig_of
 from .variants.sampling import BOLD, sample
-from .views.contours import drawing_of
 from .views.network import ViewNet
-from .views.surround import view_of
-from .weights import ready
 from .wire.data import Answer, Drawings, PointCloud, Rebuilt, Request
 
 NETWORKS = (PartNet, SketchVAE, ViewNet)

@@ -4,31 +4,31 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from .frames import SURROUND
+from .asset.decimation import decimated
+from .asset.upright import to_upright
+from .geometry.frames import SURROUND
+from .geometry.raster import INK_SIZE
+from .geometry.volume import Volume
+from .networks.weights import ready
 from .parts.labelling import label
 from .parts.names import part_names
 from .parts.network import PartNet
 from .parts.template import Template, template_of
-from .parts.transfer import units_at
 from .sketch.normalise import Sketch
-from .sketch.raster import INK_SIZE
-from .surface.decimation import decimated
+from .solid.first_pass import FirstPass, first_pass
+from .solid.joining import joined
+from .solid.layers import BUILT
+from .solid.surround import view_of
 from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
-from .surface.joining import joined
 from .surface.meshing import mesh_from
+from .surface.parts import units_at
 from .surface.screened import solve_screened
-from .surface.volume import Volume
 from .variants.network import SketchVAE
 from .variants.rig import rig_of
 from .variants.sampling import MILD, sample
-from .views.first_pass import FirstPass, first_pass
-from .views.layers import BUILT
 from .views.network import ViewNet
 from .views.reading import read
-from .views.surround import view_of
-from .views.upright import to_upright
-from .weights import ready
 from .wire.data import Mesh, Options, PointCloud, Result
 
 Progress = Callable[[str], None]

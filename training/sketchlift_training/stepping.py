@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from sketchlift.blocks import Network
+from sketchlift.networks.blocks import Network
 
 from .optimiser import Optimiser
 from .stages.stage import Batch, Stage

@@ -19,9 +19,9 @@ import torch.distributed as dist
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from sketchlift.blocks import Network
-from sketchlift.device import best_device
-from sketchlift.weights import SHIPPED, load_network, save_network, weights_file
+from sketchlift.networks.blocks import Network
+from sketchlift.networks.device import best_device
+from sketchlift.networks.weights import SHIPPED, load_network, save_network, weights_file
 from sketchlift.wire.errors import InputError
 
 from . import report

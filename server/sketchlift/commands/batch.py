@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from ..files import read_bytes, write_atomically
 from ..sketch.decode import check_pixels, eight_bit
 from ..wire.data import Drawing, Strokes
 from ..wire.errors import InputError, NoServerError, SketchliftError, VersionError
+from ..wire.files import read_bytes, write_atomically
 from .paths import PathLike, drawings_in, result_names
 
 Source = PathLike | Drawing | Image.Image | Sequence[Any] | dict[str, Any]

@@ -14,9 +14,9 @@ _PACKAGES = ("torch", "numpy", "scipy", "pillow", "pyzmq", "msgpack", "open3d", 
 
 def diagnose(server: str, key: Path | None, weights: Path | None, say: Callable[[str], None]) -> bool:
     """Whether all is well. It is no fault that no server runs."""
-    from ..device import best_device
+    from ..networks.device import best_device
+    from ..networks.weights import folder_with, load_network
     from ..operations import NETWORKS
-    from ..weights import folder_with, load_network
 
     say(f"sketchlift  {version('sketchlift')}, protocol {PROTOCOL}, Python {platform.python_version()}")
     for name in _PACKAGES:

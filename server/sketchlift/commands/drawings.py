@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..files import png
-from ..frames import VIEWPOINTS
+from ..asset.export import png
+from ..geometry.frames import VIEWPOINTS
 from ..parts.picture import coloured
 from ..sketch.picture import inked
 from ..wire.data import Drawing, Drawings, Options, Request, Segmentation, Strokes, check_choice

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from ..files import png
-from ..frames import Z_UP
-from ..surface.export import FORMATS, Z_UP_FORMATS, cloud_file, mesh_file
-from ..surface.preview import picture
+from ..asset.export import FORMATS, Z_UP_FORMATS, cloud_file, mesh_file, png
+from ..asset.preview import picture
+from ..geometry.frames import Z_UP
 from ..wire.data import Drawing, Options, Request, Result, check_choice
 from ..wire.errors import InputError
 from .batch import Batch, Source, Task, as_drawing, as_path, tasks_for

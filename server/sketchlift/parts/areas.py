@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ..planes import spread
-from ..sketch.raster import cells_of, mark
+from ..geometry.planes import spread
+from ..geometry.raster import cells_of, mark
 from ..sketch.regions import rooms
 from .names import MARKS
 from .template import Template

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..planes import depth_in, labelled, spread
+from ..geometry.planes import depth_in, labelled, spread
+from ..geometry.raster import cells_of
 from ..sketch.lines import Lines
-from ..sketch.raster import cells_of
 from ..sketch.regions import enclosed
 
 _SIZE = 96

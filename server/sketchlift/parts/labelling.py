@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from scipy.spatial import cKDTree
 
-from ..device import fast_arithmetic
+from ..networks.device import fast_arithmetic
 from ..sketch.lines import Lines, trace
 from ..sketch.normalise import Sketch
 from ..wire.vocabulary import CATEGORIES

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..blocks import Network, Residual, Up, conv, down, patches
+from ..networks.blocks import Network, Residual, Up, conv, down, patches
 from ..sketch.lines import Lines
 from ..wire.vocabulary import CATEGORIES
 from .names import LABELS

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 
-from ..device import best_device
+from ..networks.device import best_device
 from ..operations import load_all, perform
 from ..pipeline import Progress
 from ..wire.data import Request, Strokes

@@ -5,7 +5,7 @@ import numpy as np
 from PIL import Image
 from skimage.morphology import reconstruction, skeletonize
 
-from ..planes import averaged, closed, grown, labelled, shrunk
+from ..geometry.planes import averaged, closed, grown, labelled, shrunk
 from ..wire.data import Options
 from ..wire.errors import InputError
 

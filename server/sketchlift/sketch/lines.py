@@ -7,8 +7,8 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components, depth_first_order
 from skimage.morphology import skeletonize
 
-from ..frames import pixel_centres
-from .raster import INK_SIZE, mark
+from ..geometry.frames import pixel_centres
+from ..geometry.raster import INK_SIZE, mark
 
 
 @dataclass(frozen=True)

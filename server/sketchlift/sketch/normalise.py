@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image
 
-from ..frames import FILL, similarity
+from ..geometry.frames import FILL, similarity
+from ..geometry.raster import INK_SIZE, mark
 from ..wire.data import MOST_POINTS, Drawing, Options, Strokes
 from ..wire.errors import InputError
 from .decode import check_pixels, decode
 from .ink import centre_lines
 from .lines import Lines, trace
-from .raster import INK_SIZE, mark
 
 _DEFAULTS = Options()
 

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..frames import FILL
+from ..geometry.frames import FILL
 from ..wire.data import Strokes
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..planes import grown, labelled, shrunk
+from ..geometry.planes import grown, labelled, shrunk
 
 
 def enclosed(ink: np.ndarray, grow: int, shrink: int) -> np.ndarray:

@@ -5,12 +5,12 @@ import contextlib
 import numpy as np
 from PIL import Image
 
-from ..planes import grown
+from ..geometry.planes import grown
+from ..geometry.raster import mark
 from ..wire.data import Drawing, Options, Picture, Strokes
 from ..wire.errors import InputError
 from .ink import centre_lines, crop_box
 from .normalise import opened
-from .raster import mark
 
 _SIZE = 256
 _INK = (235, 30, 50)

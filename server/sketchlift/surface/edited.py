@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..frames import FILL, similarity
+from ..geometry.frames import FILL, similarity
+from ..geometry.vectors import unit
 from ..wire.data import MOST_POINTS, PointCloud
 from ..wire.errors import InputError
-from .vectors import unit
 
 _FEWEST = 50
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..views.surround import ViewMaps
+from ..geometry.vectors import unit
+from ..solid.surround import ViewMaps
 from ..wire.data import PointCloud
-from .vectors import unit
 
 
 def fuse(views: Sequence[ViewMaps], voxel: float) -> PointCloud:

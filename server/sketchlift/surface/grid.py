@@ -6,9 +6,9 @@ import torch
 from scipy.fft import next_fast_len
 from torch import Tensor
 
-from ..device import best_device
+from ..geometry.volume import Volume
+from ..networks.device import best_device
 from ..wire.data import PointCloud
-from .volume import Volume
 
 _MARGIN = 5
 _BLUR = 0.6  # In voxels.

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from skimage.measure import marching_cubes
 
+from ..geometry.vectors import dots, face_crosses
+from ..geometry.volume import Volume
 from ..wire.data import Mesh
 from ..wire.errors import InputError
 from .fairing import Finish, faired, half_edges
-from .vectors import dots, face_crosses
-from .volume import Volume
 
 _SMALLEST_PIECE = 25  # In voxels.
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..geometry.volume import Volume
 from ..wire.data import PointCloud
 from ..wire.errors import InputError, SketchliftError
-from .volume import Volume
 
 _SECONDS = 120
 _MARGIN = 4

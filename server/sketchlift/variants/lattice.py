@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..frames import pixel_centres
+from ..geometry.frames import pixel_centres
 from ..parts.template import Template
 from ..sketch.lines import Lines
 from ..sketch.regions import enclosed

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..blocks import Network
+from ..networks.blocks import Network
 from ..parts.names import LABELS
 from .rig import DESCRIPTION, Rig
 

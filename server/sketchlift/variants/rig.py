@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..geometry.raster import cells_of
 from ..parts.areas import AREA_SIZE, unit_areas
 from ..parts.names import LABELS
 from ..parts.template import MOST_UNITS, Template
 from ..sketch.lines import Lines
-from ..sketch.raster import cells_of
 from .features import Deformer
 from .lattice import Lattice, triangulate
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from ..frames import FILL
+from ..geometry.frames import FILL
 from ..parts.template import MOST_UNITS
 from ..sketch.lines import Lines
 from .features import Features

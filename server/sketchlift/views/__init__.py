@@ -1,1 +1,1 @@
-"""Stage 3: depth, normal and mask maps for the drawn view and the views around it."""
+"""Stage 3: the depth, normal and mask maps of the drawn view."""

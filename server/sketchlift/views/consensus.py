@@ -7,8 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..frames import FILL, pixel_centres
-from ..planes import spread
+from ..geometry.frames import FILL, pixel_centres
+from ..geometry.planes import spread
 from ..sketch.lines import Lines
 from ..variants.sampling import Variant
 from .network import MAP_SIZE, Prediction

@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..blocks import Network, Up, conv, down, patches
-from ..sketch.raster import INK_SIZE
+from ..geometry.raster import INK_SIZE
+from ..networks.blocks import Network, Up, conv, down, patches
 from ..wire.vocabulary import CATEGORIES, VIEWS
 
 MAP_SIZE = INK_SIZE // 2

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..device import fast_arithmetic
-from ..frames import camera
+from ..geometry.frames import camera
+from ..networks.device import fast_arithmetic
 from ..sketch.normalise import Sketch
 from ..variants.sampling import Variant
 from ..wire.vocabulary import CATEGORIES, VIEWS

@@ -3,8 +3,8 @@
 import numpy as np
 from skimage.morphology import skeletonize
 
-from ..planes import blurred, depth_in, grown, labelled, resized, signed_distance
-from ..sketch.raster import INK_SIZE
+from ..geometry.planes import blurred, depth_in, grown, labelled, resized, signed_distance
+from ..geometry.raster import INK_SIZE
 from ..sketch.regions import enclosed, rooms
 
 _PIXEL = 2 / INK_SIZE

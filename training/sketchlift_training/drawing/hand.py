@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from sketchlift.frames import to_pixels
+from sketchlift.geometry.frames import to_pixels
+from sketchlift.geometry.raster import INK_SIZE
 from sketchlift.sketch.lines import Lines
-from sketchlift.sketch.raster import INK_SIZE
 
 from ..render import Fragments, render
 from . import lines

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from sketchlift.frames import FILL
+from sketchlift.geometry.frames import FILL
+from sketchlift.geometry.planes import spread
+from sketchlift.geometry.raster import INK_SIZE
 from sketchlift.parts.names import LABELS
-from sketchlift.planes import spread
 from sketchlift.sketch.lines import Lines, trace
-from sketchlift.sketch.raster import INK_SIZE
 
 from ..render import face_normals, render
 from ..shapes.shape import PARTS, centred

@@ -6,9 +6,9 @@ No true shape exists for a doodle. These rules say what one is meant to be, on t
 import numpy as np
 from scipy.spatial import cKDTree
 
-from sketchlift.frames import pixel_centres
-from sketchlift.planes import blurred, blurred_within, depth_in, shrunk
-from sketchlift.sketch.raster import cells_of
+from sketchlift.geometry.frames import pixel_centres
+from sketchlift.geometry.planes import blurred, blurred_within, depth_in, shrunk
+from sketchlift.geometry.raster import cells_of
 from sketchlift.sketch.regions import enclosed
 from sketchlift.views.network import MAP_SIZE, PIXEL
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from sketchlift.frames import FILL
-from sketchlift.planes import grown
+from sketchlift.geometry.frames import FILL
+from sketchlift.geometry.planes import grown
+from sketchlift.geometry.raster import INK_SIZE
 from sketchlift.sketch.lines import Lines
-from sketchlift.sketch.raster import INK_SIZE
 from sketchlift.sketch.regions import enclosed, rooms
 from sketchlift.views.network import MAP_SIZE
 from sketchlift.wire.errors import InputError

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sketchlift.frames import FILL, SIDE, camera, pixel_centres, to_pixels
-from sketchlift.planes import shrunk
+from sketchlift.geometry.frames import FILL, SIDE, camera, pixel_centres, to_pixels
+from sketchlift.geometry.planes import shrunk
+from sketchlift.geometry.raster import INK_SIZE
 from sketchlift.sketch.lines import Lines
-from sketchlift.sketch.raster import INK_SIZE
 from sketchlift.views.network import MAP_SIZE
 from sketchlift.wire.vocabulary import CATEGORIES, VIEWS
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from sketchlift.frames import SURROUND
+from sketchlift.geometry.frames import SURROUND
 
 from ..render import MISS, render
 from ..shapes.shape import Shape, centred

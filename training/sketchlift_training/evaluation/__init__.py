@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from sketchlift.files import png, write_atomically
+from sketchlift.asset.export import png
 from sketchlift.operations import load_all
 from sketchlift.wire.data import Options
 from sketchlift.wire.errors import InputError
+from sketchlift.wire.files import write_atomically
 
 from ..drawing.people import read_drawings
 from ..report import tiled

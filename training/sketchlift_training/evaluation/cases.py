@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from sketchlift.files import read_bytes
-from sketchlift.frames import FILL, SIDE, camera
+from sketchlift.geometry.frames import FILL, SIDE, camera
 from sketchlift.sketch.decode import decode
 from sketchlift.wire.data import Mesh
 from sketchlift.wire.errors import InputError
+from sketchlift.wire.files import read_bytes
 
 from ..drawing.hand import Hand, pick_hand
 from ..drawing.sample import draw_view, pick_view

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 from tqdm import tqdm
 
+from sketchlift.asset.preview import picture
 from sketchlift.pipeline import lift
 from sketchlift.sketch.normalise import normalise
-from sketchlift.surface.preview import picture
 from sketchlift.wire.data import Options
 from sketchlift.wire.errors import InputError
 

@@ -8,8 +8,8 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
-from sketchlift.frames import SURROUND, pixel_centres, to_pixels
-from sketchlift.surface.vectors import dots
+from sketchlift.geometry.frames import SURROUND, pixel_centres, to_pixels
+from sketchlift.geometry.vectors import dots
 from sketchlift.wire.data import Mesh
 
 from ..render import MISS, face_normals, hidden_from_all, render

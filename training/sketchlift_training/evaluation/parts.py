@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from sketchlift.networks.weights import ready
 from sketchlift.parts.labelling import BRANCHES
 from sketchlift.parts.network import PartNet
 from sketchlift.parts.picture import coloured
 from sketchlift.parts.segmentation import segmentation, units_of
 from sketchlift.sketch.normalise import normalise
-from sketchlift.weights import ready
 from sketchlift.wire.data import Options, Strokes
 
 from ..drawing.people import Drawing

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from torch import Tensor
 
-from sketchlift.blocks import Network
+from sketchlift.networks.blocks import Network
 
 from ..sources import Sources
 

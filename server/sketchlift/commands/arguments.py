@@ -6,13 +6,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from .commands.meshes import FRAMES
-from .commands.paths import DRAWING_FORMATS
-from .extension import PLATFORMS
-from .surface.export import FORMATS
-from .wire.address import DEFAULT_ADDRESS
-from .wire.data import Options
-from .wire.vocabulary import CHOICES
+from ..asset.export import FORMATS
+from ..blender.extension import PLATFORMS
+from ..wire.address import DEFAULT_ADDRESS
+from ..wire.data import Options
+from ..wire.vocabulary import CHOICES
+from .meshes import FRAMES
+from .paths import DRAWING_FORMATS
 
 # The fields of Options, as arguments.
 OPTIONS: dict[str, dict[str, Any]] = {

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..frames import pixel_centres, to_pixels
-from ..planes import averaged, blurred_within
-from ..surface.volume import BAND, THINNEST, Volume
+from ..geometry.frames import pixel_centres, to_pixels
+from ..geometry.planes import averaged, blurred_within
+from ..geometry.volume import BAND, THINNEST, Volume
+from ..views.network import MAP_SIZE
 from .layers import CLIFF, Layer
-from .network import MAP_SIZE
 
 _BLUNT = 1.2  # The least thickness of an edge, in voxels.
 

@@ -1,12 +1,9 @@
 """Reading and writing files, with plain errors. A write that fails leaves the old file whole."""
 
-import io
 import uuid
 from pathlib import Path
 
-from PIL import Image
-
-from .wire.errors import InputError
+from .errors import InputError
 
 MOST_FILE_BYTES = 1024 << 20
 
@@ -31,8 +28,3 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def png(image: Image.Image) -> bytes:
-    image.save(content := io.BytesIO(), "PNG")
-    return content.getvalue()

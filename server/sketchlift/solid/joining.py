@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from .volume import BAND, THINNEST, Volume
+from ..geometry.volume import BAND, THINNEST, Volume
 
 _MOST_PIECES = 40
 _LIMB = 0.22  # A hidden piece at least this long, on the canvas, is a part and not a crumb.

@@ -3,8 +3,8 @@
 import numpy as np
 from skimage.measure import find_contours
 
-from ..frames import to_pixels
-from ..planes import blurred, closed, shrunk, spread
+from ..geometry.frames import to_pixels
+from ..geometry.planes import blurred, closed, shrunk, spread
 from ..sketch.lines import Lines, trace
 from .surround import ViewMaps
 

@@ -9,9 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from ..wire.address import checked
+from ..wire.errors import InputError, SketchliftError
 from .extension import build_extension
-from .wire.address import checked
-from .wire.errors import InputError, SketchliftError
 
 _PROGRAMS = ("blender", "blender.exe", "Contents/MacOS/Blender")
 _MARK = "Sketchlift is in "

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..planes import depth_in, grown, spread
+from ..geometry.planes import depth_in, grown, spread
+from ..geometry.raster import cells_of
 from ..sketch.lines import trace
-from ..sketch.raster import cells_of
 
 _WIDEST = 0.06  # Half width, in canvas units.
 _SHORTEST = 0.16

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import ndimage
 
-from ..frames import pixel_centres, to_pixels
-from ..planes import resized
+from ..geometry.frames import pixel_centres, to_pixels
+from ..geometry.planes import resized
+from ..views.network import MAP_SIZE, PIXEL
+from ..views.silhouette import silhouette
 from .layers import Layer
-from .network import MAP_SIZE, PIXEL
-from .silhouette import silhouette
 
 
 def fitted_to_side(layers: list[Layer], side_mask: np.ndarray, side_ink: np.ndarray, thinnest: float) -> list[Layer]:

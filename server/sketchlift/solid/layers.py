@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..planes import blurred, blurred_within, grown, resized, signed_distance, spread
-from .network import MAP_SIZE, PIXEL
-from .reading import Reading
+from ..geometry.planes import blurred, blurred_within, grown, resized, signed_distance, spread
+from ..views.network import MAP_SIZE, PIXEL
+from ..views.reading import Reading
+from ..views.silhouette import silhouette
 from .rods import straightened
-from .silhouette import silhouette
 from .slopes import following_normals, run_together, slopes_of
 
 CLIFF = 7 * PIXEL

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from ..geometry.vectors import dots, face_crosses, unit
 from ..wire.data import Mesh
-from .vectors import dots, face_crosses, unit
 
 _EVEN = 2e-4  # How much a long edge costs for its length alone, which keeps triangles well shaped on a flat face.
 

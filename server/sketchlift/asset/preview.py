@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..frames import camera
+from ..geometry.frames import camera
+from ..geometry.vectors import face_crosses, unit
 from ..wire.data import Mesh
-from .vectors import face_crosses, unit
 
 _LIGHT = np.array([-0.4, 0.5, 0.77])
 _SHADOW, _CLAY = np.array([46, 52, 72]), np.array([240, 222, 198])

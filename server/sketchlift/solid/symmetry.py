@@ -4,11 +4,11 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from ..frames import to_pixels
-from ..surface.volume import BAND, Volume
+from ..geometry.frames import to_pixels
+from ..geometry.volume import BAND, Volume
+from ..views.network import MAP_SIZE
 from .layers import Layer
 from .mirror import Mirror
-from .network import MAP_SIZE
 
 _MISSING = 0.09  # A reflection this far from the solid is a part that it lacks, and not the same part misplaced.
 _CELL = 0.045

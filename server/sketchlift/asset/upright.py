@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from ..frames import similarity
-from ..surface.vectors import face_crosses
+from ..geometry.frames import similarity
+from ..geometry.vectors import face_crosses
 from ..wire.data import Mesh
 
 _NEVER_AT_REST = ("airplane", "bird", "fish", "gun", "human", "tool")

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..sketch.raster import cells_of
-from ..views.first_pass import FirstPass
+from ..geometry.raster import cells_of
+from ..parts.areas import AREA_SIZE, unit_areas
+from ..parts.template import Template
+from ..solid.first_pass import FirstPass
 from ..views.network import MAP_SIZE
-from .areas import AREA_SIZE, unit_areas
-from .template import Template
 
 _SKIN = 0.05
 

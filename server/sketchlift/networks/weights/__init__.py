@@ -9,10 +9,10 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
+from ...wire.errors import InputError
+from ...wire.files import write_atomically
 from ..blocks import Network
 from ..device import best_device
-from ..files import write_atomically
-from ..wire.errors import InputError
 
 SHIPPED = Path(__file__).parent
 FORMAT = 2

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from ..geometry.volume import THINNEST, Volume
 from ..sketch.normalise import Sketch
-from ..surface.joining import joined
-from ..surface.volume import THINNEST, Volume
+from ..views.reading import Reading
 from ..wire.data import Options
+from .joining import joined
 from .layers import Layer, flipped, layers_from, thickened
 from .mirror import Mirror, balanced
-from .reading import Reading
 from .side import fitted_to_side
-from .solid import solid_from
 from .symmetry import completed, mirrored
+from .voxels import solid_from
 
 # Automatic symmetry needs the network's belief in it, and then this share of the surface to have a twin.
 _BELIEF, _AGREEMENT = 0.5, 0.6

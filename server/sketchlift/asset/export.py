@@ -1,8 +1,10 @@
-"""Meshes and point clouds as the content of files."""
+"""Meshes, point clouds and pictures as the content of files."""
 
+import io
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from ..wire.data import Result
 
@@ -26,6 +28,11 @@ def mesh_file(result: Result, format: str) -> bytes:
 def cloud_file(result: Result) -> bytes:
     columns = np.hstack([result.cloud.points, result.cloud.normals])
     return _ply(columns, "x y z nx ny nz", result.point_parts, result.part_names, np.zeros((0, 3), int))
+
+
+def png(image: Image.Image) -> bytes:
+    image.save(content := io.BytesIO(), "PNG")
+    return content.getvalue()
 
 
 def _ply(columns: np.ndarray, titles: str, parts: np.ndarray, names: tuple[str, ...], faces: np.ndarray) -> bytes:

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.linalg import cg
 
-from ..planes import blurred_within
-from ..surface.vectors import unit
-from .network import PIXEL
+from ..geometry.planes import blurred_within
+from ..geometry.vectors import unit
+from ..views.network import PIXEL
 
 _TRUST_IN_DEPTH = 0.04  # Against the slopes. Lower gives flatter faces, and lets the whole drift.
 

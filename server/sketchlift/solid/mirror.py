@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..frames import pixel_centres
-from ..surface.vectors import dots
+from ..geometry.frames import pixel_centres
+from ..geometry.vectors import dots
+from ..views.network import MAP_SIZE
 from .layers import Layer
-from .network import MAP_SIZE
-from .solid import solid_from
+from .voxels import solid_from
 
 _VOXEL = 2 / 56
 _PROBES = 900

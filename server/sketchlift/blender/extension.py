@@ -11,8 +11,8 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from .files import write_atomically
-from .wire.errors import InputError, SketchliftError
+from ..wire.errors import InputError, SketchliftError
+from ..wire.files import write_atomically
 
 # Blender's name for each platform, and the wheel tags that it accepts.
 PLATFORMS = {
@@ -36,7 +36,7 @@ def build_extension(output: Path, target: str | None = None) -> None:
     assert spec and spec.origin
     source = Path(spec.origin).parent
     files = {path.relative_to(source).as_posix(): path.read_bytes() for path in source.rglob("*.py")}
-    files |= {f"wire/{path.name}": path.read_bytes() for path in Path(__file__).with_name("wire").glob("*.py")}
+    files |= {f"wire/{path.name}": path.read_bytes() for path in (Path(__file__).parents[1] / "wire").glob("*.py")}
     wheels = _wheels(platforms)
     built = {"version": version("sketchlift"), "platforms": platforms, "wheels": [f"./{name}" for name in wheels]}
     lines = "".join(f"{key} = {json.dumps(value)}\n" for key, value in built.items())

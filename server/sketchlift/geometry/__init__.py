@@ -1,0 +1,1 @@
+"""Frames, volumes, image planes and the rasteriser, with no knowledge of sketches."""
