@@ -28,9 +28,13 @@ def oval(x, y, across, up=None, turns=1.0):
 
 
 def drawn(strokes, width=3, ink="black", paper="white", mode="RGB", size=(512, 512)):
+    """A broad pen has a round tip. Pillow's own joints leave cracks, which differ from version to version."""
     image = Image.new(mode, size, paper)
+    pen, radius = ImageDraw.Draw(image), width // 2
     for stroke in strokes:
-        ImageDraw.Draw(image).line([tuple(point) for point in stroke], ink, width, joint="curve")
+        pen.line([tuple(point) for point in stroke], ink, width)
+        for x, y in stroke if width > 4 else ():
+            pen.ellipse((x - radius, y - radius, x + radius, y + radius), ink)
     return image
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from helpers import apart, drawn, example, oval
 from PIL import Image, ImageDraw
+from scipy import ndimage
 
 from sketchlift.sketch.normalise import normalise
 from sketchlift.wire.data import Strokes
@@ -46,6 +47,13 @@ def coloured_in():
     return saved(image)
 
 
+def dry_marker():
+    page = np.array(drawn(MUG, 13))
+    inner = ndimage.distance_transform_edt(page[..., 0] == 0) > 3
+    page[inner & (np.random.default_rng(0).random(inner.shape) < 0.01)] = 255
+    return saved(Image.fromarray(page))
+
+
 def svg(size='viewBox="0 0 512 512"', more=""):
     lines = "".join(f'<polyline points="{" ".join(map(str, stroke.ravel()))}"/>' for stroke in MUG)
     names = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
@@ -65,6 +73,7 @@ WAYS = {
     "white on black": lambda: saved(drawn(MUG, ink="white", paper="black")),
     "yellow pencil": lambda: saved(drawn(MUG, ink="#f5e960")),
     "marker": lambda: saved(drawn(MUG, 13)),
+    "dry marker": dry_marker,
     "hairline in a corner": lambda: saved(drawn(MUG, 1, size=(4000, 3000))),
     "exif": rotated_by_exif,
     "coloured in": coloured_in,

@@ -15,6 +15,7 @@ _SMALLEST = 11  # Pixels of the image.
 _BLANK = "The image is blank: it has no lines."
 _FAINTEST = 14  # Of 255.
 _WIDEST_PEN = 25  # In the close-up's pixels. Wider ink is a fill.
+_BROAD_PEN = 4  # Half of its width, likewise.
 _UNPADDED = np.s_[_WIDEST_PEN:-_WIDEST_PEN, _WIDEST_PEN:-_WIDEST_PEN]
 
 
@@ -161,9 +162,19 @@ def _without_clutter(ink: np.ndarray, photo: bool) -> np.ndarray:
 
 def _without_pen(ink: np.ndarray) -> np.ndarray:
     """Undo the pen: thin lines give their middle, and lines that have merged give the path around their core."""
-    middle = skeletonize(ink)
-    inside = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
-    pen = np.percentile(inside[middle], 40) if ink.any() else 1
+    middle, inside, pen = _measured(ink)
+    if pen >= _BROAD_PEN:  # It leaves pinholes, and the middle would go round each one.
+        gaps = labelled(~ink)[0]
+        pinholes = (np.bincount(gaps.ravel()) < pen**2 / 2).take(gaps) & ~ink
+        if pinholes.any():
+            middle, inside, pen = _measured(ink | pinholes)
     core = grown(inside > 1.3 * pen + 0.8, 2 * int(0.3 * pen + 1.8) + 1) & (inside >= pen)
     rim = core & ~shrunk(np.pad(core, 1), 3)[1:-1, 1:-1]
     return rim | (middle & ~core)
+
+
+def _measured(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The skeleton, how deep in the ink each pixel is, and half of the pen's width."""
+    middle = skeletonize(ink)
+    inside = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
+    return middle, inside, float(np.percentile(inside[middle], 40)) if ink.any() else 1
