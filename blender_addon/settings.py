@@ -1,8 +1,11 @@
 """The preferences, and what is saved in a .blend file. A choice is stored as its number, which never changes."""
 
+from collections.abc import Callable
+
 import bpy
 from bpy.props import (
     BoolProperty,
+    CollectionProperty,
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
@@ -11,9 +14,9 @@ from bpy.props import (
     StringProperty,
 )
 
+from . import hints
 from .link import address, data, vocabulary
 
-HINTS = ("category", "view", "flip_depth", "thickness")
 _TIPS = {
     ("quality", "preview"): "Coarse, and about twice as quick",
     ("quality", "standard"): "Fine enough for most work",
@@ -26,15 +29,62 @@ _TIPS = {
 }
 
 
-def _choice(option: str, label: str, description: str, tip: str = "") -> object:
-    words = enumerate(vocabulary.CHOICES[option])
+def _choice(option: str, label: str, description: str, tip: str = "", **more: object) -> object:
+    words, default = enumerate(vocabulary.CHOICES[option]), getattr(data.Options, option)
     items = [(word, word.capitalize(), _TIPS.get((option, word), tip.format(word)), number) for number, word in words]
-    return EnumProperty(name=label, description=description, items=items, default=getattr(data.Options, option))
+    return EnumProperty(name=label, description=description, items=items, default=default, **more)
 
 
-def _margin(side: str) -> object:
-    description = f"The share of the image to leave out at its {side}"
-    return FloatProperty(name=side.capitalize(), description=description, min=0, max=0.95, subtype="FACTOR")
+def _hints(access: Callable[[str], dict[str, object]]) -> dict[str, object]:
+    """The properties of hints.py, each with the further arguments that `access` gives for its name."""
+
+    def share(name: str, label: str, description: str, most: float) -> object:
+        limits = {"default": hints.DEFAULTS[name], "min": 0, "max": most}
+        return FloatProperty(name=label, description=description, subtype="FACTOR", **limits, **access(name))
+
+    return {
+        "category": _choice(
+            "category",
+            "Subject",
+            "Say what it is a drawing of, if it is misread",
+            "Read it as: {}",
+            **access("category"),
+        ),
+        "view": _choice(
+            "view",
+            "Seen From",
+            "Say where the subject is seen from, if it is misread",
+            "Read it as a {} view",
+            **access("view"),
+        ),
+        "flip_depth": BoolProperty(
+            name="Flip Depth",
+            description="Swap near and far, for a drawing that reads both ways",
+            **access("flip_depth"),
+        ),
+        "thickness": FloatProperty(
+            name="Thickness",
+            description="Make every part fatter or thinner in depth. A side sketch takes its place",
+            default=hints.DEFAULTS["thickness"],
+            min=data.THICKNESSES[0],
+            max=data.THICKNESSES[1],
+            soft_max=2,
+            **access("thickness"),
+        ),
+        "sensitivity": share(
+            "sensitivity",
+            "Sensitivity",
+            "Raise it to find faint lines in an image, and lower it to lose smudges and ruled lines",
+            1,
+        ),
+    } | {
+        f"crop_{side}": share(f"crop_{side}", side.title(), f"The share of the image to leave out at its {side}", 0.95)
+        for side in ("left", "top", "right", "bottom")
+    }
+
+
+def _of_current_drawing(name: str) -> dict[str, object]:
+    return {"get": lambda self: hints.get(self, name), "set": lambda self, value: hints.put(self, name, value)}
 
 
 class Preferences(bpy.types.AddonPreferences):
@@ -75,30 +125,6 @@ class SceneSettings(bpy.types.PropertyGroup):
     image: PointerProperty(name="Image", description="The drawing to turn into a mesh", type=bpy.types.Image)
     selected_only: BoolProperty(name="Selected Strokes", description="Use only the strokes selected in Edit mode")
     each_layer: BoolProperty(name="A Mesh per Layer", description="Build each visible layer by itself, on its strokes")
-    sensitivity: FloatProperty(
-        name="Sensitivity",
-        description="Raise it to find faint lines in an image, and lower it to lose smudges and ruled lines",
-        default=data.Options.sensitivity,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-    )
-    crop_left: _margin("left")
-    crop_top: _margin("top")
-    crop_right: _margin("right")
-    crop_bottom: _margin("bottom")
-
-    category: _choice("category", "Subject", "Say what it is a drawing of, if it is misread", "Read it as: {}")
-    view: _choice("view", "Seen From", "Say where the subject is seen from, if it is misread", "Read it as a {} view")
-    flip_depth: BoolProperty(name="Flip Depth", description="Swap near and far, for a drawing that reads both ways")
-    thickness: FloatProperty(
-        name="Thickness",
-        description="Make every part fatter or thinner in depth. A side sketch takes its place",
-        default=1,
-        min=data.THICKNESSES[0],
-        max=data.THICKNESSES[1],
-        soft_max=2,
-    )
     variations: IntProperty(name="Count", description="How many variations to offer", default=4, min=1, max=12)
     boldness: FloatProperty(
         name="Boldness", description="How far variations stray from the drawing", default=1, min=0.1, max=2.5
@@ -131,10 +157,26 @@ class SceneSettings(bpy.types.PropertyGroup):
 
     def options(self) -> data.Options:
         return data.Options(
-            **{name: getattr(self, name) for name in ("quality", "symmetry", "sensitivity", *HINTS)},
+            **{name: getattr(self, name) for name in ("quality", "symmetry", "sensitivity", *hints.OF_DEPTH)},
             faces=self.faces if self.limit_faces else None,
             crop=(self.crop_left, self.crop_top, self.crop_right, self.crop_bottom),
         )
+
+
+SceneSettings.__annotations__ |= _hints(_of_current_drawing)
+
+
+class Hints(bpy.types.PropertyGroup):
+    """On each drawing, which is an object, an image or annotations."""
+
+
+Hints.__annotations__ = _hints(lambda name: {})
+
+
+class Original(bpy.types.PropertyGroup):
+    """An entry in a scene's list of the objects that Sketchlift made, as against copies of them."""
+
+    thing: PointerProperty(type=bpy.types.Object)
 
 
 class Link(bpy.types.PropertyGroup):
@@ -144,7 +186,12 @@ class Link(bpy.types.PropertyGroup):
         items=[(word, word, "", n) for n, word in enumerate(("NONE", "MESH", "POINTS", "SIDE", "VARIATION"))]
     )
     source: PointerProperty(type=bpy.types.ID)
+    format: IntProperty()
     layer: StringProperty()  # Empty for a mesh of all layers.
+    strokes: StringProperty()  # With `box`, the selection that it was made from. Empty for all strokes.
+    box: FloatVectorProperty(size=6)
+    reshaped: BoolProperty()  # Rebuilt from points that the artist had edited.
+    home: FloatVectorProperty()  # Where a variation was put.
     serial: IntProperty()  # Of a source's meshes, the highest is the one that is made again.
     upright: BoolProperty()
     anchor: FloatVectorProperty(size=16)  # From the source's own space to the mesh's, row by row.
@@ -152,11 +199,13 @@ class Link(bpy.types.PropertyGroup):
     perspective: BoolProperty()
 
 
-CLASSES = (Preferences, SceneSettings, Link)
+CLASSES = (Preferences, SceneSettings, Hints, Original, Link)
 
 
 def attach() -> None:
     bpy.types.Scene.sketchlift = PointerProperty(type=SceneSettings)
+    bpy.types.Scene.sketchlift_originals = CollectionProperty(type=Original)
+    bpy.types.ID.sketchlift_hints = PointerProperty(type=Hints)
     bpy.types.Object.sketchlift = PointerProperty(type=Link)
     bpy.types.Mesh.sketchlift_fingerprint = StringProperty()
     bpy.types.WindowManager.sketchlift_live = BoolProperty(
@@ -165,7 +214,8 @@ def attach() -> None:
 
 
 def detach() -> None:
-    del bpy.types.Scene.sketchlift, bpy.types.Object.sketchlift
+    del bpy.types.Scene.sketchlift, bpy.types.Scene.sketchlift_originals
+    del bpy.types.ID.sketchlift_hints, bpy.types.Object.sketchlift
     del bpy.types.Mesh.sketchlift_fingerprint, bpy.types.WindowManager.sketchlift_live
 
 

@@ -65,6 +65,25 @@ def draw_press_undo_and_cancel(window: Window) -> None:
     window.key("KP_1")
 
 
+def draw_edge_on(window: Window) -> None:
+    """In a perspective view, a nose that crosses the page's horizon."""
+    press(window, "generate")
+    window.expect("faces() and status.progress is None")
+    before, count = window.ask("faces()"), window.ask("strokes('Sketch')")
+    window.ask("setattr(view.region_3d, 'view_perspective', 'PERSP')")
+    look_from(window, np.pi / 2, np.radians(83))
+    window.draw(np.array([[620.0, 350], [420, 400], [620, 430]]))
+    window.expect(f"strokes('Sketch') == {count + 1}")
+    window.expect("'sketchlift_edge_on' in bpy.context.object.data.layers[0].frames[0].drawing.attributes")
+    press(window, "generate")
+    window.expect(f"'Left out 1 stroke' in status.message and faces() == {before}")
+    for _ in range(2):
+        window.key("ctrl+z")
+    window.expect(f"strokes('Sketch') == {count}")
+    window.ask("setattr(view.region_3d, 'view_perspective', 'ORTHO')")
+    window.key("KP_1")
+
+
 def correct_and_vary(window: Window) -> None:
     press(window, "generate")
     window.expect("faces()")
@@ -142,6 +161,7 @@ def main() -> None:
         for step in (
             begin,
             draw_press_undo_and_cancel,
+            draw_edge_on,
             correct_and_vary,
             draw_live,
             use_an_image,

@@ -7,11 +7,14 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ..arrays import FRONT, placed
+from .. import hints
+from ..arrays import FRONT, bounds, moved, placed
 from ..link import data, errors
 from ..scene.links import find, side_of
+from ..scene.selections import Selection
 from ..steps import Task
 from . import images
+from .edge_on import drawn_edge_on
 from .page import View, page_of, remember_view, remembered_view
 from .sources import image_of, is_pencil
 from .strokes import Ink, annotation_layers, joined, pencil_layers
@@ -26,6 +29,7 @@ class Capture:
     """`to_world` (4, 4) places the drawing's sketch frame, and `base` the source's own space.
 
     `source` is a session_uid. `layer` is empty unless layers are built one by one, and `ink` is None for an image.
+    `left_out` counts the strokes of the whole source that were drawn edge-on.
     """
 
     source: int
@@ -35,6 +39,8 @@ class Capture:
     base: np.ndarray
     ink: Ink | None = None
     layer: str = ""
+    selection: Selection | None = None
+    left_out: int = 0
     side: data.Strokes | None = None
 
     def digest(self) -> Digest:
@@ -53,6 +59,7 @@ def capture(source: bpy.types.ID, view: View | None, whole: bool = False) -> Tas
     scene, uid, name = bpy.context.scene, source.session_uid, source.name
     settings, is_object = scene.sketchlift, isinstance(source, bpy.types.Object)
     each_layer = settings.each_layer and not whole
+    hints.pin(settings, source)
     bpy.context.view_layer.update()
     base = np.array(source.matrix_world) if is_object else np.eye(4)
 
@@ -64,36 +71,50 @@ def capture(source: bpy.types.ID, view: View | None, whole: bool = False) -> Tas
     else:
         if not np.linalg.det(base):
             raise errors.InputError(f"{name} is scaled to nothing along one axis: apply its scale first.")
-        layers = _layers(source, settings.selected_only)
+        layers, selected_only = _layers(source), settings.selected_only and is_pencil(source)
         if is_pencil(source):
             if view and not remembered_view(source):
                 remember_view(source, view)
             view = remembered_view(source) or view
         turn = np.array(source.matrix_world.to_quaternion().to_matrix()) if is_object else np.eye(3)
         yield None
-        whole_ink = joined(list(layers.values()))
-        if not np.isfinite(whole_ink.points).all():
+        if not all(np.isfinite(ink.points).all() for ink in layers.values()):
             raise errors.InputError(f"{name} has points that are not finite numbers.")
-        page = page_of(whole_ink, turn, view)
-        captures = [
-            Capture(uid, f"{name} {layer}".strip(), *page.flattened(ink), base, ink, layer)
-            for layer, ink in (layers if each_layer else {"": whole_ink}).items()
-        ]
+        every = joined(list(layers.values()))
+        wanted = every.selected.copy() if selected_only else every.counts > 0
+        if not wanted.any():
+            raise errors.InputError("No strokes are selected: select some in Edit mode, or turn Selected Strokes off.")
+        edge_on = drawn_edge_on(every.taken(wanted), view)
+        wanted[np.flatnonzero(wanted)[edge_on]] = False
+        yield None
+        page = page_of(every.taken(wanted), turn, view)
+        inks = layers if each_layer else {"": every}
+        captures = []
+        for layer, picks in zip(inks, np.split(wanted, np.cumsum([len(ink.counts) for ink in inks.values()]))):
+            if picks.any():
+                ink = inks[layer].taken(picks)
+                selection = _selection(ink, every.marks[~wanted], base) if selected_only else None
+                drawing, title = page.flattened(ink), f"{name} {layer}".strip()
+                captures.append(Capture(uid, title, *drawing, base, ink, layer, selection, int(edge_on.sum())))
     yield None
-    return captures if captures[0].layer else [replace(captures[0], side=_side(find(uid)))]
+    return captures if captures[0].layer else [replace(captures[0], side=_side(find(uid), captures[0].selection))]
 
 
-def _layers(source: bpy.types.ID, selected_only: bool) -> dict[str, Ink]:
-    if layers := pencil_layers(source, selected_only) if is_pencil(source) else annotation_layers(source):
+def _layers(source: bpy.types.ID) -> dict[str, Ink]:
+    if layers := pencil_layers(source) if is_pencil(source) else annotation_layers(source):
         return layers
-    if selected_only and is_pencil(source):
-        raise errors.InputError("No strokes are selected: select some in Edit mode, or turn Selected Strokes off.")
     raise errors.InputError(f"{source.name} is empty: it has no visible strokes on this frame.")
 
 
-def _side(source: bpy.types.ID) -> data.Strokes | None:
-    side = side_of(source)
-    if not (side and side.visible_get() and (layers := pencil_layers(side, selected_only=False))):
+def _selection(ink: Ink, others: np.ndarray, base: np.ndarray) -> Selection:
+    box = bounds(moved(ink.points, np.linalg.inv(base)))
+    return Selection(frozenset(ink.marks.tolist()), frozenset(others.tolist()), box)
+
+
+def _side(source: bpy.types.ID, selection: Selection | None) -> data.Strokes | None:
+    side = side_of(source, selection)
+    if not (side and side.visible_get() and (layers := pencil_layers(side))):
         return None
     ink, turn = joined(list(layers.values())), np.array(side.matrix_world.to_quaternion().to_matrix())
+    ink = ink.taken(~drawn_edge_on(ink, remembered_view(side)))
     return page_of(ink, turn, View(placed(turn @ FRONT, np.zeros(3)), False)).flattened(ink)[0]

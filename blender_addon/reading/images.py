@@ -23,12 +23,7 @@ def content(image: bpy.types.Image, as_shown: bool) -> Task[bytes | np.ndarray]:
     if not width or not height:
         raise errors.InputError(f"The image {image.name} cannot be read: its file is missing or damaged.")
     if stored := _stored(image):
-        # The server turns an image only if it finds one of these.
-        return (
-            stored.replace(b"Exif\0\0", b"None\0\0", 1).replace(b":Orientation", b":Orientatio_")
-            if as_shown and image.file_format == "JPEG"
-            else stored
-        )
+        return _without_metadata(stored) if as_shown else stored
     values, linear = np.empty((height, width, image.channels), np.float32), image.is_float
     image.pixels.foreach_get(values.ravel())
 
@@ -51,6 +46,27 @@ def _stored(image: bpy.types.Image) -> bytes | None:
         return image.packed_file.data if image.packed_file.size < _MOST_FILE_BYTES else None
     path = Path(bpy.path.abspath(image.filepath, library=image.library))
     return path.read_bytes() if path.is_file() and path.stat().st_size < _MOST_FILE_BYTES else None
+
+
+def _without_metadata(stored: bytes) -> bytes:
+    """A PNG or JPEG less its EXIF, XMP and text, any of which can say which way up it goes."""
+    is_png, view = stored.startswith(b"\x89PNG"), memoryview(stored)
+    at = 8 if is_png else 2
+    kept = [view[:at]]
+    while at < len(stored):
+        if is_png:
+            length = 12 + int.from_bytes(view[at : at + 4], "big")
+            is_metadata = stored[at + 4 : at + 8] in (b"eXIf", b"tEXt", b"zTXt", b"iTXt")
+        elif stored[at] != 0xFF or stored[at + 1 : at + 2] == b"\xda":  # The picture itself begins.
+            break
+        elif stored[at + 1 : at + 2] == b"\xff":  # Padding.
+            length, is_metadata = 1, False
+        else:
+            length, is_metadata = 2 + int.from_bytes(view[at + 2 : at + 4], "big"), stored[at + 1 : at + 2] == b"\xe1"
+        if not is_metadata:
+            kept.append(view[at : at + length])
+        at += length
+    return b"".join([*kept, view[at:]])
 
 
 def reference_to_world(empty: bpy.types.Object) -> np.ndarray:

@@ -3,7 +3,7 @@
 import bpy
 
 from ..link import errors
-from ..scene.links import is_present, side_of
+from ..scene.links import is_present, originals
 from ..versions import annotation_of
 
 
@@ -44,5 +44,5 @@ def _behind(thing: bpy.types.ID | None) -> bpy.types.ID | None:
         return None
     link = thing.sketchlift
     if is_pencil(thing):
-        return (link.source and side_of(link.source) == thing and _behind(link.source)) or thing
+        return (link.role == "SIDE" and thing in originals() and _behind(link.source)) or thing
     return thing if image_of(thing) else _behind(thing.parent if link.role == "POINTS" else link.source)

@@ -1,24 +1,26 @@
 """Reading Grease Pencil strokes and annotations, as they show."""
 
+import zlib
 from dataclasses import dataclass, fields
 
 import bpy
 import numpy as np
 
-from ..arrays import moved, ranges, read, read_or
+from ..arrays import moved, read_or
 from ..versions import FILLS_BY_MATERIAL
+from .curves import polylines
 
 # The colour of a new sketch, which shows on both the viewport and the mesh. It counts as black.
 PEN = (1, 0.3, 0.03, 1)
-_BEZIER = 2
-_BEZIER_STEPS = 12
+EDGE_ON = "sketchlift_edge_on"  # An attribute of strokes.
 
 
 @dataclass(frozen=True)
 class Ink:
     """Strokes end to end: `points` (N, 3) in the world, of which each stroke takes its share in `counts` (S,).
 
-    `lines` and `fills` (S, 4) are linear colours, with no alpha where a stroke has no line or no fill.
+    `lines` and `fills` (S, 4) are linear colours, with no alpha where a stroke has no line or no fill. `marks` (S,)
+    tell strokes apart for as long as they are unchanged, and `selected` and `edge_on` (S,) are bool.
     """
 
     points: np.ndarray
@@ -26,22 +28,33 @@ class Ink:
     radii: np.ndarray
     lines: np.ndarray
     fills: np.ndarray
+    marks: np.ndarray
+    selected: np.ndarray
+    edge_on: np.ndarray
+
+    def taken(self, strokes: np.ndarray) -> "Ink":
+        """Those that an (S,) bool array picks."""
+        if strokes.all():
+            return self
+        rest = (getattr(self, field.name)[strokes] for field in fields(Ink)[1:])
+        return Ink(self.points[strokes.repeat(self.counts)], *rest)
 
 
 def joined(inks: list[Ink]) -> Ink:
     return Ink(*(np.concatenate([getattr(ink, field.name) for ink in inks]) for field in fields(Ink)))
 
 
-def pencil_layers(sketch: bpy.types.Object, selected_only: bool) -> dict[str, Ink]:
-    """The layers that have strokes at the current frame, lowest first, with modifiers applied."""
+def pencil_layers(sketch: bpy.types.Object) -> dict[str, Ink]:
+    """The layers that show strokes at the current frame, lowest first, with modifiers applied."""
     evaluated = sketch.evaluated_get(bpy.context.evaluated_depsgraph_get())
     layers: dict[str, Ink] = {}
     for layer in evaluated.data.layers:
         frame = layer.current_frame()
         # 4.3 keeps hidden layers in evaluated data.
-        if frame is None or _hidden(sketch.data.layers.get(layer.name)) or not len(frame.drawing.strokes):
+        hidden = _hidden(sketch.data.layers.get(layer.name)) or not layer.opacity
+        if frame is None or hidden or not len(frame.drawing.strokes):
             continue
-        ink = _ink(frame.drawing, _to_world(layer, evaluated), evaluated.material_slots, selected_only)
+        ink = _ink(frame.drawing, layer_to_world(layer, evaluated), evaluated.material_slots, layer.name)
         if len(ink.counts):
             name = layer.name or "Layer"
             layers[name] = joined([layers[name], ink]) if name in layers else ink
@@ -51,7 +64,7 @@ def pencil_layers(sketch: bpy.types.Object, selected_only: bool) -> dict[str, In
 def annotation_layers(annotation: bpy.types.ID) -> dict[str, Ink]:
     layers = {}
     for layer in annotation.layers:
-        if layer.annotation_hide or layer.is_ruler or not layer.active_frame:
+        if layer.annotation_hide or layer.is_ruler or not (layer.annotation_opacity and layer.active_frame):
             continue
         strokes = [stroke.points for stroke in layer.active_frame.strokes if len(stroke.points)]
         lines = [np.empty((len(points), 3), np.float32) for points in strokes]
@@ -59,8 +72,26 @@ def annotation_layers(annotation: bpy.types.ID) -> dict[str, Ink]:
             points.foreach_get("co", line.ravel())
         if lines:
             counts, none = np.array([len(line) for line in lines]), np.zeros((len(lines), 4))
-            layers[layer.info] = Ink(np.concatenate(lines).astype(float), counts, none[:, 0], none, none)
+            points, marks = np.concatenate(lines).astype(float), np.zeros(len(lines), np.uint32)
+            layers[layer.info] = Ink(points, counts, none[:, 0], none, none, marks, counts > 0, counts < 0)
     return layers
+
+
+def spans_of(drawing: bpy.types.GreasePencilDrawing) -> tuple[np.ndarray, np.ndarray]:
+    """(S,) each stroke's first point, and its number of points. The drawing must have strokes."""
+    offsets = np.empty(len(drawing.curve_offsets), np.int32)
+    drawing.curve_offsets.foreach_get("value", offsets)
+    return offsets[:-1], np.diff(offsets)
+
+
+def marks_of(drawing: bpy.types.GreasePencilDrawing, starts: np.ndarray) -> np.ndarray:
+    """(S,) a checksum of each stroke's points in its layer. Blender gives a stroke no lasting name."""
+    x, y, z = read_or(drawing, "position", np.zeros((0, 3), np.float32)).view(np.uint32).T
+    mixed = np.zeros_like(x)
+    for bits in (x, y, z):
+        mixed = (mixed ^ bits) * np.uint32(0x9E3779B1)
+        mixed ^= mixed >> 15
+    return np.add.reduceat(mixed, starts, dtype=np.uint32)
 
 
 def _hidden(node: "bpy.types.GreasePencilLayer | None") -> bool:
@@ -68,7 +99,7 @@ def _hidden(node: "bpy.types.GreasePencilLayer | None") -> bool:
     return node is not None and (node.hide or _hidden(getattr(node, "parent_group", None)))
 
 
-def _to_world(layer: bpy.types.GreasePencilLayer, sketch: bpy.types.Object) -> np.ndarray:
+def layer_to_world(layer: bpy.types.GreasePencilLayer, sketch: bpy.types.Object) -> np.ndarray:
     if not layer.parent:
         return np.array(sketch.matrix_world @ layer.matrix_local)
     bone = layer.parent.pose.bones.get(layer.parent_bone) if layer.parent.pose else None
@@ -80,11 +111,9 @@ def _ink(
     drawing: bpy.types.GreasePencilDrawing,
     to_world: np.ndarray,
     slots: bpy.types.bpy_prop_collection,
-    selected_only: bool,
+    layer: str,
 ) -> Ink:
-    offsets = np.empty(len(drawing.curve_offsets), np.int32)
-    drawing.curve_offsets.foreach_get("value", offsets)
-    starts, counts = offsets[:-1], np.diff(offsets)
+    starts, counts = spans_of(drawing)
 
     def by_stroke(name: str, default: float | tuple[float, ...]) -> np.ndarray:
         """An attribute of strokes, or the mean of one of points."""
@@ -98,23 +127,34 @@ def _ink(
     if not FILLS_BY_MATERIAL:
         lines[:, 3] *= by_stroke("hide_stroke", 0) == 0
         fills[:, 3] *= by_stroke("fill_id", 0) != 0
-    radii = by_stroke("radius", 0.01) * np.cbrt(abs(np.linalg.det(to_world)))
-    wanted = shown & (by_stroke(".selection", 1) > 0) if selected_only else shown
+    fills[:, 3] *= by_stroke("fill_opacity", 1) > 0
+    radii, filled = by_stroke("radius", 0.01), fills[:, 3] > 0
+    # A script that adds strokes leaves them with neither opacity nor radius, and means them to count.
+    opaque = (read_or(drawing, "opacity", np.ones(counts.sum())) > 0) | (radii == 0).repeat(counts)
+    lines[:, 3] *= np.logical_or.reduceat(opaque, starts)
+    seen = ((lines[:, 3] > 0).repeat(counts) & opaque | filled.repeat(counts)) & shown.repeat(counts)
 
-    # A fill has an edge from its last point to its first, whether or not its stroke is cyclic.
-    cyclic = by_stroke("cyclic", 0) > 0
-    closed, bezier = cyclic | (fills[:, 3] > 0), by_stroke("curve_type", 0) == _BEZIER
-    starts, counts, closed, bezier, cyclic = (each[wanted] for each in (starts, counts, closed, bezier, cyclic))
-    index, last = ranges(starts, counts + closed), np.cumsum(counts + closed) - 1
-    index[last[closed]] = starts[closed]
-    points, counts = read_or(drawing, "position", np.zeros((0, 3)))[index], counts + closed
-    left, right = read(drawing, "handle_left"), read(drawing, "handle_right")
-    if bezier.any() and left is not None and right is not None:
-        curved = np.repeat(bezier, counts)
-        curved[last] = curved[last[closed & ~cyclic] - 1] = False
-        points, steps = _along_curves(points, left[index], right[index], curved)
-        counts = np.add.reduceat(steps, last + 1 - counts)
-    return Ink(moved(points, to_world), counts, radii[wanted], lines[wanted], fills[wanted])
+    points, totals, controls = polylines(drawing, starts, counts, filled)
+    seen = seen[controls]
+    stroke, runs = _runs(seen, totals)
+    return Ink(
+        moved(points if seen.all() else points[seen], to_world),
+        runs,
+        radii[stroke] * np.cbrt(abs(np.linalg.det(to_world))),
+        lines[stroke],
+        fills[stroke],
+        marks_of(drawing, starts)[stroke] ^ np.uint32(zlib.crc32(layer.encode())),
+        by_stroke(".selection", 1)[stroke] > 0,
+        by_stroke(EDGE_ON, 0)[stroke] > 0,
+    )
+
+
+def _runs(seen: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The stroke and the length of each unbroken run of points that are `seen`."""
+    starts, begins = np.cumsum(counts) - counts, np.r_[True, seen[1:] != seen[:-1]]
+    begins[starts] = True
+    firsts = np.flatnonzero(begins)
+    return np.searchsorted(starts, firsts, "right")[seen[firsts]] - 1, np.diff(firsts, append=len(seen))[seen[firsts]]
 
 
 def _palette(slots: bpy.types.bpy_prop_collection) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -129,16 +169,3 @@ def _palette(slots: bpy.types.bpy_prop_collection) -> tuple[np.ndarray, np.ndarr
                 lines[k, 3] *= style.show_stroke
                 fills[k, 3] *= style.show_fill
     return lines, fills, shown
-
-
-def _along_curves(
-    points: np.ndarray, left: np.ndarray, right: np.ndarray, curved: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Points on the Bezier segments that start at the `curved` points; and how many each point has become."""
-    steps = np.where(curved, min(_BEZIER_STEPS, 60_000 // len(points) + 1), 1)
-    here = np.repeat(np.arange(len(points)), steps)
-    following, t = (here + 1) % len(points), (ranges(0 * steps, steps) / steps[here])[:, None].astype(np.float32)
-    s = 1 - t
-    return s * s * (s * points[here] + 3 * t * right[here]) + t * t * (
-        3 * s * left[following] + t * points[following]
-    ), steps

@@ -1,4 +1,7 @@
-"""Finding what belongs to a drawing. Each object points to its source, so names do not matter."""
+"""Finding what belongs to a drawing. Each object points to its source, so names do not matter.
+
+Duplicating an object copies all that is stored on it, so the scene lists the originals. Any other is the artist's.
+"""
 
 from itertools import chain
 
@@ -6,6 +9,9 @@ import bpy
 
 from ..link import errors
 from ..versions import annotations
+from .selections import Selection, likeness
+
+FORMAT = 1  # Of a link. upgrade.py brings older ones to it.
 
 
 def find(uid: int) -> bpy.types.ID:
@@ -17,49 +23,97 @@ def find(uid: int) -> bpy.types.ID:
 
 
 def is_present(thing: bpy.types.Object) -> bool:
-    """A deleted object stays in the file while another points to it."""
+    """A deleted object stays in the file while something points to it."""
     return bpy.context.scene in thing.users_scene
 
 
-def made_from(source: bpy.types.ID, role: str) -> list[bpy.types.Object]:
-    """The latest first. A copy has its original's serial, and comes after it."""
+def originals() -> set[bpy.types.Object]:
+    """Of all scenes, since an object can be linked from one into another."""
+    return {entry.thing for scene in bpy.data.scenes for entry in scene.sketchlift_originals if entry.thing}
+
+
+def enlist(thing: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    if thing not in originals():
+        scene.sketchlift_originals.add().thing = thing
+
+
+def forget_deleted() -> None:
+    """The list must not keep in the file what the artist has deleted."""
+    for entries in (scene.sketchlift_originals for scene in bpy.data.scenes if scene.is_editable):
+        for index, thing in reversed(list(enumerate(entry.thing for entry in entries))):
+            if not (thing and thing.users_collection):
+                entries.remove(index)
+                if thing and not thing.users:
+                    _remove_alone(thing)
+
+
+def _remove_alone(thing: bpy.types.Object) -> None:
+    """Its children stay where they are."""
+    for child in thing.children:
+        place = child.matrix_world.copy()
+        child.parent, child.matrix_world = None, place
+    bpy.data.objects.remove(thing)
+
+
+def linked_to(source: bpy.types.ID) -> list[bpy.types.Object]:
+    """With the artist's copies."""
     things = [thing for thing in bpy.context.scene.objects if thing.is_editable and thing.type != "EMPTY"]
-    linked = [thing for thing in things if thing.sketchlift.source == source and thing.sketchlift.role == role]
-    return sorted(linked, key=lambda thing: (-thing.sketchlift.serial, thing.session_uid))
+    return [thing for thing in things if thing.sketchlift.source == source]
 
 
-def side_of(source: bpy.types.ID) -> bpy.types.Object | None:
-    return next((side for side in made_from(source, "SIDE") if side.type == "GREASEPENCIL"), None)
+def made_from(source: bpy.types.ID, role: str) -> list[bpy.types.Object]:
+    """The originals, latest first, but for any that have been converted to another type of object."""
+    listed, kind = originals(), "GREASEPENCIL" if role == "SIDE" else "MESH"
+    things = [thing for thing in linked_to(source) if thing in listed and thing.type == kind]
+    return sorted((thing for thing in things if thing.sketchlift.role == role), key=lambda t: -t.sketchlift.serial)
 
 
-def mesh_of(source: bpy.types.ID, layer: str) -> bpy.types.Object | None:
+def made_for(source: bpy.types.ID, role: str, selection: Selection | None) -> list[bpy.types.Object]:
+    """Those of the same strokes: the most alike first, and of them the latest."""
+    alike = {thing: likeness(thing.sketchlift, selection) for thing in made_from(source, role)}
+    return sorted(filter(alike.get, alike), key=lambda thing: -alike[thing])
+
+
+def side_of(source: bpy.types.ID, selection: Selection | None) -> bpy.types.Object | None:
+    """That of the selection, or else of the whole drawing."""
+    return next(iter(made_for(source, "SIDE", selection) or made_for(source, "SIDE", None)), None)
+
+
+def mesh_of(source: bpy.types.ID, layer: str, selection: Selection | None = None) -> bpy.types.Object | None:
     """The mesh to make again. A layer that has none takes that of a layer which has gone, since it was renamed."""
-    meshes = [mesh for mesh in made_from(source, "MESH") if mesh.type == "MESH"]
+    meshes = made_for(source, "MESH", selection)
     found = [mesh for mesh in meshes if mesh.sketchlift.layer == layer]
     if layer and not found and isinstance(source, bpy.types.Object):
         found = [mesh for mesh in meshes if mesh.sketchlift.layer and mesh.sketchlift.layer not in source.data.layers]
     return next(iter(found), None)
 
 
+def clouds_of(mesh: bpy.types.Object) -> list[bpy.types.Object]:
+    """With the artist's copies."""
+    children = [child for child in mesh.children if child.type == "MESH" and child.sketchlift.role == "POINTS"]
+    return list(filter(is_present, children))
+
+
 def points_of(mesh: bpy.types.Object) -> bpy.types.Object | None:
-    return next((child for child in mesh.children if child.sketchlift.role == "POINTS" and is_present(child)), None)
+    return next(filter(originals().__contains__, clouds_of(mesh)), None)
 
 
 def add_linked(name: str, block: bpy.types.ID, role: str, source: bpy.types.ID | None) -> bpy.types.Object:
     """A new object, in the active collection if that can be seen and edited."""
+    forget_deleted()
     thing, active = bpy.data.objects.new(name, block), bpy.context.view_layer.active_layer_collection
-    if source:
+    if role != "NONE":
         link_to(thing, role, source)
-    else:
-        thing.sketchlift.role = role
     usable = active.is_visible and active.collection.is_editable
     (active.collection if usable else bpy.context.scene.collection).objects.link(thing)
     return thing
 
 
-def link_to(thing: bpy.types.Object, role: str, source: bpy.types.ID) -> None:
+def link_to(thing: bpy.types.Object, role: str, source: bpy.types.ID | None) -> None:
     serial = 1 + max((other.sketchlift.serial for other in made_from(source, role)), default=0)
-    thing.sketchlift.role, thing.sketchlift.source, thing.sketchlift.serial = role, source, serial
+    link = thing.sketchlift
+    link.role, link.source, link.serial, link.format = role, source, serial, FORMAT
+    enlist(thing, bpy.context.scene)
 
 
 def remove(mesh: bpy.types.Object) -> None:

@@ -10,9 +10,22 @@ from ..arrays import bounds, moved, shifted
 from ..link import errors
 from ..reading.capture import Capture
 from ..steps import Task
-from . import meshes
+from . import meshes, selections
+from .edits import is_as_made, is_bare, protect, untouched
 from .geometry import Geometry
-from .links import add_linked, find, is_present, link_to, made_from, mesh_of, points_of, remove, side_of
+from .links import (
+    add_linked,
+    find,
+    is_present,
+    link_to,
+    linked_to,
+    made_for,
+    made_from,
+    mesh_of,
+    originals,
+    points_of,
+    remove,
+)
 
 _GAP = 0.15  # Between things in a row, as a share of their width.
 
@@ -28,26 +41,15 @@ class Built:
     smooth: bool
 
 
-def untouched(uid: int, with_points: bool = True) -> Task[bool]:
-    """Whether a result, and perhaps its points too, are still as they were made."""
-
-    def seems_so() -> bool:
-        mesh = find(uid)
-        return all(meshes.is_as_made(thing) for thing in (mesh, with_points and points_of(mesh)) if thing)
-
-    return seems_so() and (yield from meshes.weights_are_as_made(uid)) and seems_so()
-
-
 def deliver(built: Built) -> Task[str]:
     """Returns "new", "replaced", or "beside" if the last result had been edited."""
-    last = mesh_of(find(built.capture.source), built.capture.layer)
+    last = mesh_of(find(built.capture.source), built.capture.layer, built.capture.selection)
     uid = last and last.session_uid
     if not (uid and (yield from untouched(uid))):
         yield from add(built, "MESH", "Mesh", beside=bool(uid))
         return "beside" if uid else "new"
     if (last := find(uid)).sketchlift.upright != built.upright:
         _place(last, built)
-    last.sketchlift.layer = built.capture.layer
     yield from _fill(last, built)
     return "replaced"
 
@@ -59,37 +61,39 @@ def deliver_rebuilt(points_uid: int, mesh: Geometry, smooth: bool) -> Task[bool]
     """
     points = find(points_uid)
     last = next(iter(made_from(points, "MESH")), points.parent)
-    uid = last and last.type == "MESH" and is_present(last) and last.session_uid
+    uid = last in originals() and last.type == "MESH" and is_present(last) and last.session_uid
+    reshaped = not (is_as_made(points) and points in originals())
     if uid and (yield from untouched(uid, with_points=False)):
-        meshes.put(find(uid), mesh, smooth)
+        find(uid).sketchlift.reshaped = reshaped
+        yield from meshes.put(find(uid), mesh, smooth)
         return False
     points = find(points_uid)
     last, name = next(iter(made_from(points, "MESH")), points.parent), f"{points.name} Mesh"
+    beside = bool(last and is_present(last))
+    place = (last or points).matrix_world @ Matrix.Translation((1.15 * np.ptp(mesh.vertices[:, 0]) * beside, 0, 0))
     thing = add_linked(name, bpy.data.meshes.new(name), "MESH", points)
-    step = 1.15 * np.ptp(mesh.vertices[:, 0]) if last else 0
-    thing.matrix_world = (last or points).matrix_world @ Matrix.Translation((step, 0, 0))
-    meshes.put(thing, mesh, smooth)
-    return bool(last)
+    thing.matrix_world = place
+    yield from meshes.put(thing, mesh, smooth)
+    return beside
 
 
 def add(built: Built, role: str, suffix: str, beside: bool) -> Task[None]:
     source, name = find(built.capture.source), f"{built.capture.name} {suffix}"
     thing = add_linked(name, bpy.data.meshes.new(name), role, source)
-    thing.sketchlift.layer = built.capture.layer
     _place(thing, built)
     if beside:
         right = np.array([1.0, 0, 0]) if built.upright else built.capture.to_world[:3, 0]
         points = built.mesh.vertices + (np.array(thing.location) if built.upright else 0)
         thing.location = np.array(thing.location) + clear_of(source, points, right)
+    thing.sketchlift.home = thing.location
     yield from _fill(thing, built)
 
 
 def clear_of(source: bpy.types.ID, points: np.ndarray, way: np.ndarray) -> np.ndarray:
-    """The move along `way` that takes (N, 3) points in the world past a source's side sketch and results."""
+    """The move along `way` that takes (N, 3) points in the world past a source's side sketches and results."""
     bpy.context.view_layer.update()
     way = way / np.linalg.norm(way)
-    things = [*made_from(source, "MESH"), *made_from(source, "VARIATION"), side_of(source)]
-    boxes = [moved(np.array(thing.bound_box), np.array(thing.matrix_world)) for thing in things if thing]
+    boxes = [moved(np.array(thing.bound_box), np.array(thing.matrix_world)) for thing in linked_to(source)]
     along = points[:: len(points) // 2000 + 1] @ way
     end = max([along.max(), *((box @ way).max() for box in boxes)])
     return way * (end - along.min() + _GAP * np.ptp(along))
@@ -105,7 +109,9 @@ def _fill(thing: bpy.types.Object, built: Built) -> Task[None]:
     """Wherever the object and its source have been moved to since, the new mesh lies where the old one did."""
     anchor, uid = np.reshape(thing.sketchlift.anchor, (4, 4)), thing.session_uid
     to_own = np.eye(4) if built.upright else anchor @ np.linalg.inv(built.capture.base)
-    meshes.put(thing, built.mesh.moved(to_own), built.smooth)
+    thing.sketchlift.layer = built.capture.layer
+    selections.store(thing.sketchlift, built.capture.selection)
+    yield from meshes.put(thing, built.mesh.moved(to_own), built.smooth)
     yield None
     points = built.cloud.moved(to_own)
     yield None
@@ -118,27 +124,34 @@ def _fill(thing: bpy.types.Object, built: Built) -> Task[None]:
         cloud.parent = thing
         bpy.context.view_layer.update()
         cloud.hide_set(True)  # Shown, its dots would cover the mesh.
-    meshes.put(cloud, points)
+    yield from meshes.put(cloud, points)
 
 
-def clear_variations(source: int, but: int | None = None) -> Task[None]:
-    """Those that the artist has edited stay."""
-    for uid in [thing.session_uid for thing in made_from(find(source), "VARIATION") if thing.session_uid != but]:
-        if (yield from untouched(uid)):
-            remove(find(uid))
+def clear_variations(source: int, selection: selections.Selection | None, but: int | None = None) -> Task[None]:
+    """Those that the artist has changed in any way, or moved, stay."""
+    for uid in [thing.session_uid for thing in made_for(find(source), "VARIATION", selection)]:
+        if uid != but and (yield from untouched(uid)) and is_bare(thing := find(uid)) and not _was_moved(thing):
+            remove(thing)
+
+
+def _was_moved(thing: bpy.types.Object) -> bool:
+    home = thing.sketchlift.home if thing.sketchlift.is_property_set("home") else thing.location
+    return not np.allclose(thing.matrix_basis, Matrix.Translation(home))
 
 
 def keep(uid: int) -> Task[None]:
-    """A variation takes the place of the drawing's mesh, unless either was edited. It is never overwritten after."""
+    """A variation takes the place of the drawing's mesh, unless either holds work. It is never overwritten after."""
     chosen = find(uid)
     if not chosen.sketchlift.source:
         raise errors.InputError("This variation's drawing has been deleted, so it is yours to keep as it is.")
-    source, last = chosen.sketchlift.source.session_uid, mesh_of(chosen.sketchlift.source, "")
-    last_uid = last and last.sketchlift.upright == chosen.sketchlift.upright and last.session_uid
-    yield from clear_variations(source, but=uid)
+    source, selection = chosen.sketchlift.source.session_uid, selections.stored(chosen.sketchlift)
+    last = mesh_of(chosen.sketchlift.source, "", selection)
+    can_go = chosen in originals() and is_bare(chosen)
+    last_uid = can_go and last and last.sketchlift.upright == chosen.sketchlift.upright and last.session_uid
+    yield from clear_variations(source, selection, but=uid)
     if not (last_uid and (yield from untouched(last_uid)) and (yield from untouched(uid))):
         link_to(chosen := find(uid), "MESH", find(source))
-        meshes.protect(chosen)
+        protect(chosen)
         return
 
     chosen, last = find(uid), find(last_uid)
@@ -146,12 +159,14 @@ def keep(uid: int) -> Task[None]:
     to_own = np.eye(4) if chosen.sketchlift.upright else old @ np.linalg.inv(new)
     mesh = yield from meshes.mesh_in(uid)
     chosen, last = find(uid), find(last_uid)
-    meshes.put(last, mesh.moved(to_own), bpy.context.scene.sketchlift.smooth)
-    meshes.protect(last)
+    yield from meshes.put(last, mesh.moved(to_own), bpy.context.scene.sketchlift.smooth)
+    protect(find(last_uid))
     yield None
-    chosen, last = find(uid), find(last_uid)
-    if (cloud := points_of(last)) and (given := points_of(chosen)):
-        meshes.put(cloud, meshes.cloud_in(given).moved(to_own))
-    remove(chosen)
+    given = points_of(find(uid))
+    points = (yield from meshes.cloud_in(given)) if given else None
+    if points and (cloud := points_of(find(last_uid))):
+        yield from meshes.put(cloud, points.moved(to_own))
+    remove(find(uid))
+    last = find(last_uid)
     last.select_set(True)
     bpy.context.view_layer.objects.active = last

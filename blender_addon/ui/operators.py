@@ -3,13 +3,13 @@
 import bpy
 import numpy as np
 
+from .. import hints
 from ..arrays import FRONT
 from ..reading.page import remember_view
 from ..reading.sources import current_source, is_pencil, source_if_any
 from ..scene import sketches
-from ..scene.links import mesh_of, points_of
-from ..scene.meshes import NORMALS
-from ..settings import HINTS
+from ..scene.layout import NORMALS
+from ..scene.links import clouds_of, made_from, points_of
 from ..status import status
 from ..steps import Task
 from ..work import background, commands
@@ -18,18 +18,21 @@ from .waiting import Waiting, abandon, current
 
 
 def active_mesh(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The active object if it is a mesh, and otherwise the mesh of the current drawing."""
+    """The active object if it is a mesh, and otherwise the latest mesh of the current drawing."""
     active = context.view_layer.objects.active
     if active and active.type == "MESH":
         return active
     source = source_if_any(context)
-    return source and mesh_of(source, "")
+    meshes = made_from(source, "MESH") if source else []
+    return next((mesh for mesh in meshes if not mesh.sketchlift.layer), None)
 
 
 def active_points(context: bpy.types.Context) -> bpy.types.Object | None:
     """The active cloud, or that of the active mesh."""
     active = active_mesh(context)
-    return active and (active if NORMALS in active.data.attributes else points_of(active))
+    if not active or NORMALS in active.data.attributes:
+        return active
+    return points_of(active) or next(iter(clouds_of(active)), None)
 
 
 def _needs(operator: type[bpy.types.Operator], condition: object, advice: str) -> bool:
@@ -48,10 +51,12 @@ class NewSketch(bpy.types.Operator):
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         axes = view.to_world[:3, :3] if view else FRONT
-        sketches.start_drawing(sketches.add_sketch("Sketch", axes, np.array(context.scene.cursor.location)))
+        sketch = sketches.add_sketch("Sketch", axes, np.array(context.scene.cursor.location))
+        sketches.start_drawing(sketch)
         # These were about the last drawing.
-        for name in ("source", "selected_only", *HINTS):
+        for name in ("source", "selected_only"):
             settings.property_unset(name)
+        hints.reset(settings, sketch)
         status.say("")
         background.warm_up()
         return {"FINISHED"}

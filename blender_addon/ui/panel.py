@@ -4,6 +4,7 @@ import textwrap
 
 import bpy
 
+from .. import hints
 from ..reading.sources import image_of, is_pencil, source_if_any
 from ..status import status
 from ..work import background
@@ -64,7 +65,7 @@ class Drawing(_Sidebar):
             self.layout.operator(op.UseView.bl_idname, icon="HIDE_OFF")
 
     def _ink(self, context: bpy.types.Context) -> None:
-        settings, ink = context.scene.sketchlift, background.state.ink
+        ink = background.state.ink
         assert ink
         icon = ink.icon()
         if ink.problem:
@@ -72,22 +73,23 @@ class Drawing(_Sidebar):
         else:
             self.layout.template_icon(icon, scale=9)
         row = self.layout.row(align=True)
-        row.prop(settings, "sensitivity")
+        _hint(row, context, "sensitivity")
         row.operator(op.RefreshInk.bl_idname, text="", icon="FILE_REFRESH")
         self.layout.label(text="Crop")
         grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for side in ("left", "right", "top", "bottom"):
-            grid.prop(settings, f"crop_{side}")
+            _hint(grid, context, f"crop_{side}")
 
 
 class Depth(_Sidebar):
     bl_idname, bl_label = "SKETCHLIFT_PT_depth", "Depth"
 
     def draw(self, context: bpy.types.Context) -> None:
-        settings, form = context.scene.sketchlift, self.form()
-        form.prop(settings, "thickness", slider=True)
+        form = self.form()
+        form.enabled = source_if_any(context) is not None
+        _hint(form, context, "thickness", slider=True)
         for name in ("category", "view", "flip_depth"):
-            form.prop(settings, name)
+            _hint(form, context, name)
         self.layout.operator(op.SideSketch.bl_idname, icon="AXIS_SIDE")
 
 
@@ -126,6 +128,10 @@ class Output(_Sidebar):
         grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True)
         for name in ("quads", "uvs", "smooth", "colours"):
             grid.prop(settings, name)
+
+
+def _hint(layout: bpy.types.UILayout, context: bpy.types.Context, name: str, slider: bool = False) -> None:
+    layout.prop(hints.holder(context.scene.sketchlift, source_if_any(context), name), name, slider=slider)
 
 
 def _paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, failed: bool) -> None:

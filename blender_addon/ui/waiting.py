@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import bpy
 
 from ..link import errors
+from ..scene.upgrade import upgrade
 from ..status import status
 from ..steps import Runner, Task
 from ..work import background, pen
@@ -80,6 +81,7 @@ class Waiting(bpy.types.Operator):
                 while current.runner and current.runner.committed and not current.runner.advance():
                     pass
                 abandon()
+                upgrade()
                 current.runner = self._runner = Runner(self.task(context))
                 background.hold(True)
                 status.say("Working…", 0)

@@ -1,15 +1,18 @@
 """The one timer, and the handlers, behind all that goes on with no button pressed."""
 
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import bpy
 from bpy.app import handlers
 
+from .. import hints
 from ..link import errors
+from ..reading.edge_on import Watch
 from ..reading.page import remember_view, remembered_view
 from ..reading.sources import is_pencil, source_if_any
-from ..scene.links import made_from
+from ..scene.links import forget_deleted, made_from
+from ..scene.upgrade import upgrade
 from ..status import status
 from ..steps import Runner
 from . import pen, server
@@ -22,12 +25,17 @@ _SECONDS_BUSY, _SECONDS_LIVE, _SECONDS_IDLE = 0.004, 0.02, 0.1
 
 @dataclass
 class Background:
-    """`held` is set while a button's own work runs. `drew` is set from a stroke's start until it has been noticed."""
+    """`held` is set while a button's own work runs. `drew` is set from a stroke's start until it has been noticed.
+
+    `changed` is set by any change to the scene, until the `watch` has looked.
+    """
 
     live: Live | None = None
     ink: InkPicture | None = None
     greeting: Runner[None] | None = None
+    watch: Watch = field(default_factory=Watch)
     held: bool = False
+    changed: bool = True
     drew: bool = False
     was_live: bool = False
 
@@ -69,6 +77,7 @@ def hold(held: bool) -> None:
 def tick() -> float:
     """Returns the seconds until it should run again."""
     context = bpy.context
+    hints.forget_pending()  # No script is running now.
     if server.has_died():
         server.stop()
         status.of_server("The server has stopped")
@@ -96,6 +105,7 @@ def _advance(window: bpy.types.Window) -> None:
         state.live.stop()
         state.live = None
     if live and source and not state.live:
+        upgrade()
         # Merely selecting another sketch must not make its mesh again.
         state.live = Live(source.session_uid, start_now=not state.was_live)
         if is_pencil(source) and source.is_editable:
@@ -106,26 +116,29 @@ def _advance(window: bpy.types.Window) -> None:
         state.greeting = None
     if state.ink:
         state.ink.advance(source)
-    # In an Edit mode, undo would not cover new objects, and a mesh that is being edited cannot be checked.
-    editable = context.mode == "EDIT_GREASE_PENCIL" and source and made_from(source, "MESH")
-    if state.live and not state.held and (editable or not context.mode.startswith("EDIT")):
+    # A mesh that is being edited cannot be checked.
+    if state.live and not state.held and (context.mode == "EDIT_GREASE_PENCIL" or not context.mode.startswith("EDIT")):
         state.live.advance(pen.main_view(window))
 
 
 def _notice_stroke(window: bpy.types.Window) -> None:
     """A sketch is read from the view that its first stroke was drawn in."""
     drew, state.drew = state.drew, False
-    sketch = bpy.context.view_layer.objects.active
-    if drew and bpy.context.mode == "PAINT_GREASE_PENCIL" and (view := pen.main_view(window)):
+    sketch, in_draw_mode = bpy.context.view_layer.objects.active, bpy.context.mode == "PAINT_GREASE_PENCIL"
+    view = pen.main_view(window) if drew and in_draw_mode else None
+    if view:
         frames = [layer.current_frame() for layer in sketch.data.layers]
         if not remembered_view(sketch) or sum(len(frame.drawing.strokes) for frame in frames if frame) <= 1:
             remember_view(sketch, view)
+    if in_draw_mode and state.changed:
+        state.changed = False
+        state.watch.look(sketch, view)
 
 
 @handlers.persistent
 def _on_change(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     """Called for every move of the pen, so it only takes note."""
-    state.drew = state.drew or pen.is_drawing()
+    state.drew, state.changed = state.drew or pen.is_drawing(), True
     if state.live and not state.live.changed:
         things = [update.id for update in depsgraph.updates]
         state.live.changed = state.drew or not all(map(_is_beside_the_point, things))
@@ -141,6 +154,8 @@ def _is_beside_the_point(block: bpy.types.ID) -> bool:
 @handlers.persistent
 def _on_undo(*_: object) -> None:
     """The mesh may now be that of any earlier drawing. If it is gone, making it again would bar further undoing."""
+    if is_pencil(active := bpy.context.view_layer.objects.active):
+        state.watch.look(active, None)
     if state.live:
         state.live.stop()
         source = source_if_any(bpy.context)
@@ -157,6 +172,18 @@ def _on_load(*_: object) -> None:
     state.live, state.greeting, state.was_live = None, None, False
     bpy.context.window_manager.sketchlift_live = False
     status.say("")
+    hints.forget_pending()
+    state.watch, state.changed = Watch(), True
+
+
+@handlers.persistent
+def _after_load(*_: object) -> None:
+    upgrade()
+
+
+@handlers.persistent
+def _on_save(*_: object) -> None:
+    forget_deleted()
 
 
 _HANDLERS = [
@@ -165,4 +192,6 @@ _HANDLERS = [
     (handlers.redo_post, _on_undo),
     (handlers.load_pre, _on_load),
     (handlers.load_post, _on_load),
+    (handlers.load_post, _after_load),
+    (handlers.save_pre, _on_save),
 ]

@@ -1,12 +1,13 @@
 """From a captured drawing to geometry that is ready for the scene."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
 
 from ..arrays import FRONT, placed
-from ..link import data
+from ..link import data, errors
 from ..reading.capture import Capture
 from ..scene.geometry import Geometry
 from ..scene.results import Built
@@ -32,17 +33,29 @@ class Recipe:
 
     @classmethod
     def of(cls, settings: bpy.types.PropertyGroup, finish: bool = True) -> "Recipe":
-        options, quads = settings.options(), 0
-        if finish and settings.quads:
-            # QuadriFlow's time grows with what it is given, and it needs little more than it makes.
-            quads = options.faces or _USUAL_QUADS
-            options = replace(options, faces=max(4 * quads, 20_000))
+        options = settings.options()
+        quads = options.faces or _USUAL_QUADS if finish and settings.quads else 0
         upright = settings.placement == "UPRIGHT"
         return cls(options, upright, settings.smooth, settings.colours, quads, finish and settings.uvs)
+
+    def lacks_quads(self, mesh: Geometry) -> bool:
+        return bool(self.quads and mesh.sizes.max() == 3)
 
 
 def build(capture: Capture, recipe: Recipe, report: Report) -> Task[tuple[Built, str]]:
     """With the category that the drawing was read as."""
+    made: list[tuple[Built, str]] = []
+
+    def triangles(options: data.Options) -> Task[Geometry]:
+        made.append((yield from _in_triangles(capture, replace(recipe, options=options), report)))
+        return made[-1][0].mesh
+
+    mesh = yield from with_finish(triangles, recipe, report)
+    built, category = made[-1]
+    return replace(built, mesh=mesh), category
+
+
+def _in_triangles(capture: Capture, recipe: Recipe, report: Report) -> Task[tuple[Built, str]]:
     result = yield from ask(data.Request("reconstruct", capture.drawing, capture.side, recipe.options), report)
     mesh = Geometry(result.mesh.vertices, result.part_names, result.vertex_parts).with_triangles(result.mesh.faces)
     cloud = Geometry(result.cloud.points, result.part_names, result.point_parts, normals=result.cloud.normals)
@@ -50,7 +63,8 @@ def build(capture: Capture, recipe: Recipe, report: Report) -> Task[tuple[Built,
         painting = yield from painting_of(capture.drawing, capture.ink)
         if painting:
             yield None
-            mesh = replace(mesh, colours=painting.at(mesh.vertices, facing_of(result.mesh)))
+            facing = yield from facing_of(result.mesh)
+            mesh = replace(mesh, colours=painting.at(mesh.vertices, facing))
             yield None
             cloud = replace(cloud, colours=painting.at(cloud.vertices, result.cloud.normals[:, 2]))
 
@@ -59,15 +73,26 @@ def build(capture: Capture, recipe: Recipe, report: Report) -> Task[tuple[Built,
     if upright:
         matrix = placed(FRONT * np.cbrt(abs(np.linalg.det(matrix))), np.zeros(3)) @ result.to_upright
     yield None
-    mesh = yield from with_finish(mesh.moved(matrix), recipe, report)
+    mesh = mesh.moved(matrix)
+    yield None
     return Built(capture, mesh, cloud.moved(matrix), upright, recipe.smooth), result.category
 
 
-def with_finish(mesh: Geometry, recipe: Recipe, report: Report) -> Task[Geometry]:
-    if not (recipe.quads or recipe.uvs):
+def with_finish(triangles: Callable[[data.Options], Task[Geometry]], recipe: Recipe, report: Report) -> Task[Geometry]:
+    """The mesh that `triangles` makes, with the recipe's quads and UVs. If no quads are sound, it has none."""
+    if recipe.quads:
+        # QuadriFlow's time grows with what it is given, and it needs little more than it makes.
+        dense = yield from triangles(replace(recipe.options, faces=max(4 * recipe.quads, 20_000)))
+        report("Making quads…", 0.85)
+        if quads := (yield from finished(dense, recipe.quads, recipe.uvs)):
+            return quads
+    mesh = yield from triangles(recipe.options)
+    if not recipe.uvs:
         return mesh
-    report("Making quads…" if recipe.quads else "Unwrapping…", 0.85)
-    return (yield from finished(mesh, recipe.quads, recipe.uvs))
+    report("Unwrapping…", 0.85)
+    if unwrapped := (yield from finished(mesh, 0, True)):
+        return unwrapped
+    raise errors.InputError("Unwrapping failed on this mesh: try another number of faces, or turn UVs off.")
 
 
 def reporter(number: int, count: int) -> Report:

@@ -11,13 +11,16 @@ from ..arrays import bounds, moved, shifted
 from ..link import data, errors
 from ..reading.capture import Capture, capture
 from ..reading.page import View
-from ..scene import meshes, results, sketches
+from ..scene import meshes, results, selections, sketches
+from ..scene.geometry import Geometry
 from ..scene.links import add_linked, find, side_of
+from ..scene.results import Built
 from ..steps import Pause, Task
 from .asking import ask
 from .building import Recipe, build, reporter, with_finish
 
 _BESIDE = " The last mesh holds your changes, so this one is beside it."
+_NO_QUADS = " Quads would have broken the mesh, so it has triangles: try more faces."
 
 
 def generate(source: bpy.types.ID, view: View | None) -> Task[str]:
@@ -44,15 +47,25 @@ def make(captures: list[Capture], recipe: Recipe, leave_edit_mode: bool) -> Task
         yield None
     faces = sum(len(built.mesh.sizes) for built, _ in made)
     summary = f"Read as {made[0][1]}" if len(captures) == 1 else f"{len(made)} meshes"
-    return f"{summary}: {faces:,} faces." + _BESIDE * ("beside" in outcomes) + problems, outcomes != {"replaced"}
+    notes = _BESIDE * ("beside" in outcomes) + _notes([built for built, _ in made], recipe) + problems
+    return f"{summary}: {faces:,} faces.{notes}", outcomes != {"replaced"}
+
+
+def _notes(made: list[Built], recipe: Recipe) -> str:
+    """What was not done as the artist asked."""
+    count = made[0].capture.left_out
+    edge_on = (
+        f" Left out {count} stroke{'s' * (count > 1)} drawn with the page edge-on: face the page, or use Side Sketch."
+    )
+    return edge_on * bool(count) + _NO_QUADS * any(recipe.lacks_quads(built.mesh) for built in made)
 
 
 def side_sketch(source: bpy.types.ID, view: View | None) -> Task[str]:
-    if side := side_of(source):
-        sketches.start_drawing(side)
-        return "Redraw this side view, or hide it to go back to one drawing."
     options = bpy.context.scene.sketchlift.options()
     (main,) = yield from capture(source, view, whole=True)
+    if side := side_of(find(main.source), main.selection):
+        sketches.start_drawing(side)
+        return "Redraw this side view, or hide it to go back to one drawing."
     drawings = yield from ask(data.Request("redraw", main.drawing, options=options), reporter(0, 1))
     yield from _commit()
 
@@ -71,6 +84,7 @@ def side_sketch(source: bpy.types.ID, view: View | None) -> Task[str]:
         origin,
         find(main.source),
     )
+    selections.store(side.sketchlift, main.selection)
     points = (profile.points - [(low[0] + high[0]) / 2, 0]) * scale
     sketches.draw_on(side, data.Strokes(points, profile.counts), 0.003 * scale * (high - low).max())
     sketches.start_drawing(side)
@@ -86,11 +100,11 @@ def variations(source: bpy.types.ID, view: View | None) -> Task[str]:
     for number, drawing in enumerate((yield from ask(request, reporter(0, count))).each):
         made.append((yield from build(replace(main, drawing=drawing), recipe, reporter(number, count)))[0])
     yield from _commit()
-    yield from results.clear_variations(main.source)
+    yield from results.clear_variations(main.source, main.selection)
     for built in made:
         yield None
         yield from results.add(built, "VARIATION", "Variation", beside=True)
-    return "Select the variation that you like, and press Keep."
+    return "Select the variation that you like, and press Keep." + _notes(made, recipe)
 
 
 def keep(variation: bpy.types.Object) -> Task[str]:
@@ -107,18 +121,22 @@ def rebuild(points: bpy.types.Object) -> Task[str]:
     bpy.context.view_layer.update()
     points = find(uid)
     holder = points.parent or points
-    cloud, to_holder = meshes.cloud_in(points), np.array(holder.matrix_world.inverted_safe() @ points.matrix_world)
+    to_holder = np.array(holder.matrix_world.inverted_safe() @ points.matrix_world)
+    cloud = yield from meshes.cloud_in(points)
     yield None
     cloud = cloud.moved(to_holder)
     yield None
-    assert cloud.normals is not None
-    request = data.Request("rebuild", data.PointCloud(cloud.vertices, cloud.normals), options=recipe.options)
-    answer = yield from ask(request, reporter(0, 1))
-    mesh = replace(cloud.taken(answer.nearest), vertices=answer.vertices).with_triangles(answer.faces)
-    mesh = yield from with_finish(mesh, recipe, reporter(0, 1))
+
+    def triangles(options: data.Options) -> Task[Geometry]:
+        assert cloud.normals is not None
+        request = data.Request("rebuild", data.PointCloud(cloud.vertices, cloud.normals), options=options)
+        answer = yield from ask(request, reporter(0, 1))
+        return replace(cloud.taken(answer.nearest), vertices=answer.vertices).with_triangles(answer.faces)
+
+    mesh = yield from with_finish(triangles, recipe, reporter(0, 1))
     yield from _commit()
     beside = yield from results.deliver_rebuilt(uid, mesh, recipe.smooth)
-    return f"Rebuilt: {len(mesh.sizes):,} faces." + _BESIDE * beside
+    return f"Rebuilt: {len(mesh.sizes):,} faces." + _BESIDE * beside + _NO_QUADS * recipe.lacks_quads(mesh)
 
 
 def split(whole: bpy.types.Object) -> Task[str]:
@@ -140,7 +158,7 @@ def split(whole: bpy.types.Object) -> Task[str]:
         thing.matrix_world = whole.matrix_world @ Matrix.Translation(middle)
         for material in whole.data.materials:
             thing.data.materials.append(material)
-        meshes.put(thing, piece.moved(shifted(-middle)), smooth)
+        yield from meshes.put(thing, piece.moved(shifted(-middle)), smooth)
     find(uid).hide_set(True)
     find(uid).hide_render = True
     return f"Split into {', '.join(pieces)}. The whole mesh is hidden."

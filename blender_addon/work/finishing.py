@@ -10,7 +10,6 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ..link import errors
 from ..scene.geometry import Geometry
 from ..steps import Pause, Task
 
@@ -18,8 +17,8 @@ _SCRIPT = Path(__file__).with_name("finishing_script.py")
 _LONGEST = 300  # Seconds. QuadriFlow can run for ever.
 
 
-def finished(mesh: Geometry, quads: int, uvs: bool) -> Task[Geometry]:
-    """A mesh of triangles with about this many `quads` if that is not 0, and unwrapped if `uvs`."""
+def finished(mesh: Geometry, quads: int, uvs: bool) -> Task[Geometry | None]:
+    """A mesh of triangles with about this many `quads` if that is not 0, and unwrapped if `uvs`. None if that fails."""
     blender = [bpy.app.binary_path, "--background", "--factory-startup", "--python", str(_SCRIPT), "--"]
     # As a module, Blender has no program of its own.
     command = blender if bpy.app.binary_path else [sys.executable, "-P", str(_SCRIPT)]
@@ -38,8 +37,7 @@ def finished(mesh: Geometry, quads: int, uvs: bool) -> Task[Geometry]:
             finally:
                 process.kill()
         if not Path(folder, "out.npz").exists():
-            tool, setting = ("QuadriFlow", "Quads") if quads else ("Unwrapping", "UVs")
-            raise errors.InputError(f"{tool} failed on this mesh: try another number of faces, or turn {setting} off.")
+            return None
         with np.load(Path(folder, "out.npz")) as out:
             shape = {name: out[name] for name in ("vertices", "corners", "sizes")}
             return replace(mesh.taken(out["nearest"]), **shape, uvs=out["uvs"] if uvs else None)

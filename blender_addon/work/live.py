@@ -8,7 +8,7 @@ import bpy
 from ..link import errors
 from ..reading.capture import Capture, Digest, capture
 from ..reading.page import View
-from ..scene.links import find
+from ..scene.links import find, mesh_of
 from ..status import status
 from ..steps import Pause, Runner, Task
 from .building import Recipe
@@ -61,6 +61,9 @@ class Live:
             self.changed, self._recipe, self._looking = False, recipe, Runner(capture(find(self.source), view))
         if self._looking and self._looking.advance():
             captures, self._looking = self._looking.value, None
+            if bpy.context.mode.startswith("EDIT"):
+                # There, undo would not cover new objects.
+                captures = [each for each in captures if mesh_of(find(self.source), each.layer, each.selection)]
             wanted = {each.layer: (each.digest(), recipe) for each in captures}
             if self._wanted is None:
                 self._shown = dict(wanted)

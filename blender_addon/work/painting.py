@@ -60,10 +60,12 @@ def painting_of(strokes: data.Strokes, ink: Ink) -> Task[Painting | None]:
     return Painting(under, np.where(((lined_by >= filled_by) & (lined_by >= 0))[..., None], lines, under), low, scale)
 
 
-def facing_of(mesh: data.Mesh) -> np.ndarray:
+def facing_of(mesh: data.Mesh) -> Task[np.ndarray]:
     """(V,) the z of each vertex's unit normal."""
     a, b, c = (np.ascontiguousarray(mesh.vertices.T, np.float32).take(corner, 1) for corner in mesh.faces.T)
+    yield None
     crosses = np.cross(b - a, c - a, axis=0)
+    yield None
     toward, area = (np.bincount(mesh.faces.ravel(), v.repeat(3)) for v in (crosses[2], np.linalg.norm(crosses, axis=0)))
     return toward / (area + 1e-30)
 

@@ -79,6 +79,35 @@ def select(name):
     return bpy.data.objects[name]
 
 
+def reopen(folder):
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "saved.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "saved.blend"))
+
+
+def duplicate(*names, linked=False):
+    """As Shift+D or Alt+D does. Gives the copy of the first."""
+    bpy.ops.object.select_all(action="DESELECT")
+    for name in reversed(names):
+        select(name).hide_set(False)
+        select(name).select_set(True)
+    bpy.ops.object.duplicate(linked=linked)
+    return bpy.context.active_object
+
+
+def edit_points(where, change, mesh="Sketch Mesh"):
+    """As an artist does it: in Edit mode, with Blender's own operators. Then the mesh is rebuilt."""
+    import bmesh
+
+    (points,) = select(mesh).children
+    bpy.ops.sketchlift.edit_points()
+    assert bpy.context.mode == "EDIT_MESH" and bpy.context.edit_object == points
+    for vertex in bmesh.from_edit_mesh(points.data).verts:
+        vertex.select = where(vertex.co)
+    change()
+    bpy.ops.sketchlift.rebuild()
+    assert is_outward_and_closed(mesh)
+
+
 @contextlib.contextmanager
 def viewport(turn=(np.pi / 2, 0, 0), perspective=False):
     """As if in a 3D view that looks at the origin from 6 units away."""

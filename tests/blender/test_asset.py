@@ -1,9 +1,12 @@
 """What an artist gets: where it stands, its faces, parts, UVs and colours."""
 
+import importlib
+
 import bpy
 import numpy as np
 import pytest
 from helpers import EXAMPLES, example, oval
+from mathutils import Matrix
 from scenes import box, drawing_of, extent, is_outward_and_closed, meshes, paint, pencil, select, settings, vertices_of
 
 
@@ -72,6 +75,41 @@ def test_quads_and_uvs_keep_the_shape_and_the_parts(addon):
     settings().quads = False
     bpy.ops.sketchlift.generate()
     assert meshes() == ["Sketch Mesh"] and len(thing.data.uv_layers.active.uv) == 3000
+
+
+def test_quads_that_would_wreck_a_thin_blade_give_way_to_triangles_and_the_panel_says_so(addon):
+    pencil([oval(0, 0, 8, 300), oval(0, 200, 70, 8)])
+    settings().quality, settings().limit_faces, settings().faces, settings().quads = "preview", True, 100, True
+    bpy.ops.sketchlift.generate()
+    faces = bpy.data.objects["Sketch Mesh"].data.polygons
+    assert {len(face.vertices) for face in faces} == {3} and len(faces) <= 100 and is_outward_and_closed("Sketch Mesh")
+    assert extent("Sketch Mesh")[::2] == pytest.approx([1.4, 6], rel=0.15)
+    assert "has triangles" in addon.status.status.message
+
+
+BREAKS = {
+    "nothing": lambda bmesh, mesh: None,
+    "a hole": lambda bmesh, mesh: mesh.faces.remove(mesh.faces[:][0]),
+    "a fin": lambda bmesh, mesh: bmesh.ops.extrude_edge_only(mesh, edges=mesh.edges[:1]),
+    "a flipped face": lambda bmesh, mesh: mesh.faces[:][0].normal_flip(),
+    "a second piece": lambda bmesh, mesh: bmesh.ops.create_cube(mesh, size=1, matrix=Matrix.Translation((51, 0, 0))),
+    "a spike": lambda bmesh, mesh: bmesh.ops.scale(mesh, vec=(1.6,) * 3, verts=mesh.verts[:1]),
+    "flattened": lambda bmesh, mesh: bmesh.ops.scale(mesh, vec=(1, 1, 0.5), verts=mesh.verts[:]),
+}
+
+
+@pytest.mark.parametrize("fault", BREAKS)
+def test_a_remeshed_surface_is_taken_only_if_it_is_sound_and_like_the_original(addon, fault):
+    import bmesh
+
+    both = [bpy.data.meshes.new(name) for name in ("Remeshed", "Dense")]
+    for mesh, change in zip(both, (fault, "nothing")):
+        disc = bmesh.new()
+        bmesh.ops.create_uvsphere(disc, u_segments=16, v_segments=8, radius=50, matrix=Matrix.Diagonal((1, 1, 0.1, 1)))
+        disc.verts.sort(key=lambda vertex: vertex.co.x)
+        BREAKS[change](bmesh, disc)
+        disc.to_mesh(mesh)
+    assert importlib.import_module(".work.finishing_script", addon.__name__).is_faithful(*both) == (fault == "nothing")
 
 
 def test_splitting_gives_a_closed_object_for_each_part_and_keeps_the_whole(addon):

@@ -4,13 +4,14 @@ import bpy
 import numpy as np
 import pytest
 from helpers import EXAMPLES, example, oval
+from mathutils import Matrix
 from scenes import (
     add_strokes,
     box,
     contents,
     drawing_of,
+    edit_points,
     extent,
-    is_outward_and_closed,
     meshes,
     pencil,
     select,
@@ -106,20 +107,6 @@ def test_another_row_replaces_the_last_but_for_a_variation_that_was_edited(row):
     assert len(meshes()) == 5 and edited.name in meshes()
 
 
-def edit_points(where, change):
-    """As an artist does it: in Edit mode, with Blender's own operators."""
-    import bmesh
-
-    select("Sketch Mesh")
-    bpy.ops.sketchlift.edit_points()
-    assert bpy.context.mode == "EDIT_MESH" and bpy.context.edit_object.name == "Sketch Points"
-    for vertex in bmesh.from_edit_mesh(bpy.context.edit_object.data).verts:
-        vertex.select = where(vertex.co)
-    change()
-    bpy.ops.sketchlift.rebuild()
-    assert is_outward_and_closed("Sketch Mesh")
-
-
 def test_rebuilding_follows_points_that_were_moved(ball):
     edit_points(lambda at: at.z > 0.7, lambda: bpy.ops.transform.translate(value=(0, 0, 0.1)))
     assert box(vertices_of("Sketch Mesh"))[:, 2] == pytest.approx([-1, 1.1], abs=0.04)
@@ -128,6 +115,72 @@ def test_rebuilding_follows_points_that_were_moved(ball):
 def test_rebuilding_follows_points_that_were_duplicated(ball):
     edit_points(lambda at: True, lambda: bpy.ops.mesh.duplicate_move(TRANSFORM_OT_translate={"value": (1.6, 0, 0)}))
     assert box(vertices_of("Sketch Mesh"))[:, 0] == pytest.approx([-1, 2.6], abs=0.06)
+
+
+def turn(degrees, axis="Y", **more):
+    bpy.ops.transform.rotate(value=np.radians(degrees), orient_axis=axis, **more)
+
+
+def mirror():
+    bpy.ops.transform.mirror(constraint_axis=(True, False, False))
+
+
+def copy_to(x):
+    bpy.ops.mesh.duplicate_move(TRANSFORM_OT_translate={"value": (x, 0, 0)})
+
+
+def test_rebuilding_follows_a_copy_that_was_mirrored_and_turned(ball):
+    edit_points(lambda at: True, lambda: (copy_to(1.6), mirror(), turn(120, "X")))
+    assert box(vertices_of("Sketch Mesh"))[:, 0] == pytest.approx([-1, 2.6], abs=0.2)
+    assert bpy.context.edit_object is None and ball.data.polygons
+    centres = np.array([face.center for face in ball.data.polygons])
+    right = centres[:, 0] > 1.6
+    outward = np.array([face.normal for face in ball.data.polygons])[right] * (centres[right] - [1.6, 0, 0])
+    assert right.mean() > 0.2 and (outward.sum(1) > 0).all()
+
+
+def on_a_sphere(count=20_000):
+    heights, angles = np.linspace(-1, 1, count), np.arange(count) * np.pi * (3 - 5**0.5)
+    return np.column_stack(
+        [np.cos(angles) * (1 - heights**2) ** 0.5, np.sin(angles) * (1 - heights**2) ** 0.5, heights]
+    )
+
+
+def by(matrix, points):
+    return points @ np.array(matrix).T
+
+
+def twisted(points):
+    x, y, z = points.T
+    return np.column_stack([x * np.cos(2 * z) - y * np.sin(2 * z), x * np.sin(2 * z) + y * np.cos(2 * z), z])
+
+
+TURN, MIRROR, SQUASH = Matrix.Rotation(2.5, 3, (1, 2, 3)), np.diag([-1, 1, 1]), np.diag([1, 0.3, 2])
+# A sphere's points to their new places and their true normals.
+CHANGES = {
+    "turned": lambda p: (by(TURN, p) + 3, by(TURN, p)),
+    "mirrored": lambda p: (by(MIRROR, p), by(MIRROR, p)),
+    "squashed": lambda p: (by(SQUASH, p), by(np.linalg.inv(SQUASH), p)),
+    "each half its own way": lambda p: 2 * (np.where(p[:, :1] > 0.1, by(TURN, p), by(MIRROR, p)),),
+    "a cap turned": lambda p: 2 * (np.where(p[:, 2:] > 0.8, by(TURN, p), p),),
+    "twisted": lambda p: 2 * (twisted(p),),
+    "mirrored and twisted": lambda p: 2 * (twisted(by(MIRROR, p)),),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_normals_turn_with_their_points_and_with_a_copys(installed, change):
+    sphere = on_a_sphere()
+    points, wanted = CHANGES[change](sphere)
+    if "twisted" not in change:
+        sphere, points, wanted = (
+            np.r_[each, by(turn, each)] for each, turn in [(sphere, np.eye(3)), (points, TURN), (wanted, TURN)]
+        )
+    runner = installed.steps.Runner(installed.scene.normals.turned(*map(np.float32, (sphere, points, sphere))))
+    while not runner.advance():
+        pass
+    agreement = (runner.value * wanted).sum(1) / np.linalg.norm(runner.value, axis=1) / np.linalg.norm(wanted, axis=1)
+    assert np.quantile(agreement, 0.005) > np.cos(np.radians(15 if "twisted" in change else 1))
 
 
 def test_rebuilding_closes_over_points_that_were_deleted_and_keeps_the_parts(addon):

@@ -39,9 +39,16 @@ def all_end(processes):
 
 
 def test_a_killed_server_is_explained_and_the_next_press_starts_another(addon, own):
-    before, runner = contents(), half_way(addon)
-    assert 0 < addon.status.status.progress < 1
-    own[0].kill()
+    """With its engine paused, the server cannot answer before it is killed."""
+    server, engine = own
+    engine.suspend()
+    try:
+        before, runner = contents(), addon.steps.Runner(addon.work.commands.generate(bpy.context.active_object, None))
+        while addon.status.status.message != "Waiting for the server…":
+            assert not runner.advance()
+        server.kill()
+    finally:
+        engine.resume()
     with pytest.raises(addon.link.errors.NoServerError, match="press the button again"):
         finish(runner)
     assert contents() == before and all_end(own) and not addon.status.status.device
@@ -63,6 +70,16 @@ def test_a_mesh_that_is_edited_meanwhile_is_not_overwritten(addon):
     runner = half_way(addon)
     bpy.data.objects["Sketch Mesh"].data.vertices[0].co.x = 9
     finish(runner)
+    assert bpy.data.objects["Sketch Mesh"].data.vertices[0].co.x == 9 and len(meshes()) == 2
+
+
+def test_an_edit_in_the_moment_between_a_surface_and_its_groups_is_kept(addon):
+    task = addon.work.commands.generate(pencil(example("bear")), None)
+    while not meshes():
+        next(task)
+    bpy.data.objects["Sketch Mesh"].data.vertices[0].co.x = 9
+    finish(addon.steps.Runner(task))
+    bpy.ops.sketchlift.generate()
     assert bpy.data.objects["Sketch Mesh"].data.vertices[0].co.x == 9 and len(meshes()) == 2
 
 

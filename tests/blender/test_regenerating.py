@@ -12,6 +12,7 @@ from scenes import (
     extent,
     meshes,
     pencil,
+    reopen,
     select,
     settings,
     settle,
@@ -47,7 +48,9 @@ def test_the_mesh_is_made_again_in_place_with_its_name_materials_modifiers_and_t
     mesh.data.materials.append(bpy.data.materials.new("Gold"))
     mesh.modifiers.new("Smooth", "SMOOTH")
     select("Hero")
-    for mode in ("EDIT", "OBJECT"):
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_random()
+    for mode in ("SCULPT", "WEIGHT_PAINT", "OBJECT"):
         bpy.ops.object.mode_set(mode=mode)
     before = contents()
     bpy.ops.sketchlift.generate()
@@ -76,6 +79,17 @@ EDITS = {
     "UVs": lambda mesh: mesh.data.uv_layers.new(),
     "vertex paint": lambda mesh: mesh.data.color_attributes.new("Paint", "BYTE_COLOR", "CORNER"),
     "a weight": lambda mesh: mesh.vertex_groups[0].add([7], 0.5, "REPLACE"),
+    "a renamed group": lambda mesh: setattr(mesh.vertex_groups[0], "name", "Spine"),
+    "an empty group": lambda mesh: mesh.vertex_groups.new(name="Pin"),
+    "a seam": lambda mesh: setattr(mesh.data.edges[3], "use_seam", True),
+    "a flat face": lambda mesh: setattr(mesh.data.polygons[3], "use_smooth", False),
+    "a sculpt mask": lambda mesh: setattr(
+        mesh.data.attributes.new(".sculpt_mask", "FLOAT", "POINT").data[3], "value", 1
+    ),
+    "its own normals": lambda mesh: mesh.data.normals_split_custom_set_from_vertices(
+        [(0, 0, 1)] * len(mesh.data.vertices)
+    ),
+    "a weight of its points": lambda mesh: mesh.children[0].vertex_groups[0].add([7], 0.5, "REPLACE"),
     "its points": lambda mesh: setattr(mesh.children[0].data.vertices[5].co, "x", 0.123),
 }
 
@@ -83,11 +97,12 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS)
 def test_an_edited_mesh_is_never_overwritten_and_the_one_beside_it_takes_over(addon, made, edit):
     EDITS[edit](made[1])
-    count = len(made[1].data.vertices)
+    count, groups = len(made[1].data.vertices), made[1].vertex_groups.keys()
     bpy.ops.sketchlift.generate()
     assert "beside" in addon.status.status.message
     bpy.ops.sketchlift.generate()
     assert meshes() == ["Sketch Mesh", "Sketch Mesh.001"] and len(made[1].data.vertices) == count
+    assert made[1].vertex_groups.keys() == groups
     assert vertices_of("Sketch Mesh.001")[:, 0].min() > vertices_of("Sketch Mesh")[:, 0].max()
     assert extent("Sketch Mesh.001")[0] == pytest.approx(4, abs=0.15)
 
@@ -98,23 +113,24 @@ def test_the_link_survives_renaming_undo_saving_and_reopening(made, tmp_path):
     bpy.ops.sketchlift.generate("EXEC_DEFAULT", True)
     bpy.ops.ed.undo()
     assert extent("Hero")[0] == pytest.approx(2, abs=0.1)
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "idea.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "idea.blend"))
+    reopen(tmp_path)
     bpy.ops.sketchlift.generate()
     assert meshes() == ["Hero"] and extent("Hero")[0] == pytest.approx(4, abs=0.15)
     assert settings().quality == "preview"
 
 
-def test_copies_of_the_sketch_and_of_the_mesh_are_on_their_own(made):
+def test_copies_of_the_sketch_and_of_the_mesh_are_on_their_own(made, tmp_path):
+    """A file is read in the order of its names, so the copies are given the first."""
     for thing in made:
         copy = thing.copy()
-        copy.data = thing.data.copy()
+        copy.name, copy.data = f"A {thing.name}", thing.data.copy()
         bpy.context.collection.objects.link(copy)
+    reopen(tmp_path)
     bpy.ops.sketchlift.generate()
-    assert extent("Sketch Mesh")[0] > 3 > extent("Sketch Mesh.001")[0]
-    select("Sketch.001")
+    assert extent("Sketch Mesh")[0] > 3 > extent("A Sketch Mesh")[0]
+    select("A Sketch")
     bpy.ops.sketchlift.generate()
-    assert "Sketch.001 Mesh" in meshes()
+    assert meshes() == ["A Sketch Mesh", "A Sketch Mesh.001", "Sketch Mesh"] and extent("A Sketch Mesh")[0] < 3
 
 
 def test_a_mesh_from_before_links_existed_is_left_alone(made):

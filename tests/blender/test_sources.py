@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import EXAMPLES, drawn, example, oval
 from mathutils import Euler, Matrix
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from scenes import (
     add_layer,
     add_strokes,
@@ -195,12 +195,20 @@ def test_annotations(addon):
     assert max(np.linalg.norm(vertices - point, axis=1).min() for point in drawn_points) < 0.1 * size
 
 
-def test_a_reference_photo_is_read_the_way_up_that_blender_shows_it(addon, tmp_path):
-    exif = Image.Exif()
+def turning(how):
+    """What Pillow takes to save a picture that says it lies on its side."""
+    exif, text, xmp = Image.Exif(), PngImagePlugin.PngInfo(), '<rdf:Description tiff:Orientation="6"/>'
     exif[0x0112] = 6
-    drawn([oval(256, 256, 200, 80)]).save(tmp_path / "photo.jpg", exif=exif)
+    text.add_itxt("XML:com.adobe.xmp", xmp, zip=True)
+    return {"exif": exif} if how.startswith("exif") else {"pnginfo": text, "xmp": xmp.encode()}
+
+
+@pytest.mark.parametrize("name", ["exif.jpg", "exif.png", "xmp.jpg", "xmp.png"])
+def test_a_reference_photo_is_read_the_way_up_that_blender_shows_it(addon, tmp_path, name):
+    drawn([oval(256, 200, 200, 80)], size=(512, 400)).save(tmp_path / name, **turning(name))
     empty = bpy.data.objects.new("Photo", None)
-    empty.empty_display_type, empty.data = "IMAGE", bpy.data.images.load(str(tmp_path / "photo.jpg"))
+    empty.empty_display_type, empty.data = "IMAGE", bpy.data.images.load(str(tmp_path / name))
+    assert empty.data.size[:] == (512, 400)
     bpy.context.collection.objects.link(empty)
     select("Photo")
     bpy.ops.sketchlift.generate()

@@ -1,0 +1,85 @@
+"""Telling whether the artist has changed a result since it was made.
+
+A mesh's fingerprint is three checksums: of its attributes, of its weights, and of its groups' names.
+"""
+
+import re
+import zlib
+
+import bpy
+import numpy as np
+
+from ..arrays import read, read_or
+from ..steps import Task
+from .layout import COLOURS, MATERIAL, NORMALS, REST, UVS, each_vertex
+from .links import find, points_of
+
+# Hidden attributes that hold no work: the topology, which has its checksum, and what is selected or out of sight.
+_NO_WORK = (".corner_", ".edge_verts", ".select_", ".uv_select_", ".vs.", ".es.", ".hide_", REST)
+
+
+def stamp(thing: bpy.types.Object, groups: np.ndarray) -> None:
+    """It counts as untouched from here on. Each vertex is wholly in one of the `groups` (V,), or in none at -1."""
+    weights = zlib.crc32((groups + 1).astype(np.float32).data)
+    thing.data.sketchlift_fingerprint = f"{_of_attributes(thing.data)} {weights} {of_group_names(thing)}"
+
+
+def protect(thing: bpy.types.Object) -> None:
+    """From now on it counts as the artist's own work."""
+    thing.data.sketchlift_fingerprint = ""
+
+
+def untouched(uid: int, with_points: bool = True) -> Task[bool]:
+    """Whether a result, and perhaps the points that it came from too, are still as they were made."""
+    mesh = find(uid)
+    if with_points and mesh.sketchlift.reshaped:
+        return False
+    uids = [thing.session_uid for thing in (mesh, with_points and points_of(mesh)) if thing]
+    for each in uids:
+        if not (is_as_made(find(each)) and (yield from _weights_are_as_made(each))):
+            return False
+    return all(is_as_made(find(each)) for each in uids)
+
+
+def is_as_made(thing: bpy.types.Object) -> bool:
+    """Whether nothing but its weights can have been changed. A mode other than Object may hold changes yet to come."""
+    mesh = thing.data
+    sculpted = any(modifier.type == "MULTIRES" and modifier.total_levels for modifier in thing.modifiers)
+    if sculpted or thing.mode != "OBJECT" or mesh.shape_keys or not mesh.is_editable or _is_marked(mesh):
+        return False
+    return mesh.sketchlift_fingerprint.split()[::2] == [str(_of_attributes(mesh)), str(of_group_names(thing))]
+
+
+def is_bare(thing: bpy.types.Object) -> bool:
+    """Whether the object holds nothing of the artist's besides its mesh, so that no work goes if it is removed."""
+    renamed = len({re.sub(r"\.\d+$", "", block.name) for block in (thing, thing.data)}) > 1
+    dressed = any(slot.material and slot.material.name != MATERIAL for slot in thing.material_slots)
+    rigged = thing.modifiers or thing.constraints or thing.animation_data or thing.parent
+    users = bpy.data.user_map(subset=[thing], value_types={"OBJECT", "NODETREE", "MATERIAL", "CAMERA"})[thing]
+    in_use = users - {points_of(thing)} or len(thing.users_collection) > 1
+    return not (renamed or dressed or rigged or in_use or thing.asset_data)
+
+
+def of_group_names(thing: bpy.types.Object) -> int:
+    return zlib.crc32(repr(thing.vertex_groups.keys()).encode())
+
+
+def _weights_are_as_made(uid: int) -> Task[bool]:
+    sums = yield from each_vertex(uid, lambda groups: sum([(g.group + 1) * g.weight for g in groups]))
+    return find(uid).data.sketchlift_fingerprint.split()[1:2] == [str(zlib.crc32(sums.data))]
+
+
+def _of_attributes(mesh: bpy.types.Mesh) -> int:
+    """Of what was written, and of the names of any other attributes. Selection and shading are no edits."""
+    names = sorted(name for name in mesh.attributes.keys() if name[0] != "." and name != "sharp_face")  # noqa: SIM118
+    found = zlib.crc32(repr((names, len(mesh.edges))).encode())
+    for name in ("position", ".corner_vert", NORMALS, COLOURS, UVS):
+        found = zlib.crc32(read_or(mesh, name, np.zeros(0)).data, found)
+    return found
+
+
+def _is_marked(mesh: bpy.types.Mesh) -> bool:
+    """Whether it has what no checksum covers: seams, pins, a mask, face sets, its own normals, or some flat faces."""
+    names = [name for name in mesh.attributes.keys() if name[0] == "." or name == "sharp_face"]  # noqa: SIM118
+    marks = (read(mesh, name) for name in names if not name.startswith(_NO_WORK))
+    return mesh.has_custom_normals or any(values is not None and (values != values[:1]).any() for values in marks)

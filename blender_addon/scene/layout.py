@@ -1,0 +1,25 @@
+"""What a result's mesh holds, and under which names. They are stored in .blend files."""
+
+from collections.abc import Callable
+
+import bpy
+import numpy as np
+
+from ..steps import Task
+from .links import find
+
+COLOURS, UVS, PARTS, NORMALS = "Color", "UVMap", "part", "point_normal"
+REST = ".point_rest"  # Where each point of a cloud was when it was given its normal.
+MATERIAL = "Sketchlift Colors"
+
+_VERTICES_PER_STEP = 3000
+
+
+def each_vertex(uid: int, summary: Callable[[bpy.types.bpy_prop_collection], float]) -> Task[np.ndarray]:
+    """A summary of each vertex's groups. Blender gives weights only one vertex at a time."""
+    values: list[float] = []
+    while len(values) < len(vertices := find(uid).data.vertices):
+        some = range(len(values), min(len(values) + _VERTICES_PER_STEP, len(vertices)))
+        values += [summary(vertices[index].groups) for index in some]
+        yield None
+    return np.array(values, np.float32)
