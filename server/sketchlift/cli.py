@@ -90,9 +90,9 @@ def _install(**settings: Any) -> None:
 
 def _train(**settings: Any) -> None:
     _need_train_extra()
-    from sketchlift_training.trainer import Recipe, train
+    from sketchlift_training.trainer import Run, train
 
-    train(Recipe(**settings))
+    train(Run(**settings))
 
 
 def _evaluate(**settings: Any) -> None:

@@ -4,9 +4,12 @@ torch's own Muon takes one matrix at a time and its rate as a number, so its ste
 """
 
 from collections import defaultdict
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+from sketchlift.networks.device import has_bfloat16
 
 _OUTPUT_LAYERS = ("maps", "head", "heads")
 _MOMENTUM, _DECAY = 0.95, 0.08
@@ -28,6 +31,15 @@ class Optimiser:
             rest, self.rate.clone(), (0.9, 0.98), weight_decay=0.01, fused=True, capturable=self.rate.is_cuda
         )
 
+    def state_dict(self) -> dict[str, Any]:
+        return {"momenta": self.momenta, "adam": self.adam.state_dict()["state"]}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """The state may come from another kind of device."""
+        for own, saved in zip(self.momenta, state["momenta"]):
+            own.copy_(saved)
+        self.adam.load_state_dict(self.adam.state_dict() | {"state": state["adam"]})
+
     @torch.no_grad()
     def step(self) -> None:
         for (shape, weights), momentum in zip(self.alike.items(), self.momenta):
@@ -45,7 +57,8 @@ def _orthogonal(matrices: Tensor) -> Tensor:
     """(N, R, C) matrices with their singular values brought near 1, by five Newton-Schulz steps."""
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonal(matrices.mT).mT
-    x = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)).bfloat16()
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    x = x.bfloat16() if has_bfloat16(x.device) else x
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)

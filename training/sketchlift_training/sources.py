@@ -1,8 +1,11 @@
 """Where samples come from: real shapes, procedural shapes, and drawings by people."""
 
 import logging
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import compress
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -18,15 +21,21 @@ from .shapes.variations import combined, reshaped
 
 _POOL = 600
 _COMBINED = 0.08
+_HELD_BACK = 40  # One in so many.
 
 Item = TypeVar("Item")
 
 
 class Sources:
-    """`by_people` is the share of the view network's samples that are `drawings`."""
+    """`by_people` is the share of the view network's samples that are `drawings`.
 
-    def __init__(self, shapes: list[Entry], drawings: list[Drawing], by_people: float = 0) -> None:
-        self.shapes, self.drawings, self.by_people = shapes, drawings, by_people
+    A stage that learns from the view network's maps finds that network in `weights`.
+    """
+
+    def __init__(
+        self, shapes: list[Entry], drawings: list[Drawing], by_people: float = 0, weights: Path | None = None
+    ) -> None:
+        self.shapes, self.drawings, self.by_people, self.weights = shapes, drawings, by_people, weights
         self._shape_odds = sampling_odds(shapes) if shapes else np.zeros(0)
         counts = Counter(drawing.subject for drawing in drawings)
         self._drawing_odds = np.cumsum([counts[drawing.subject] ** -0.5 for drawing in drawings])
@@ -53,6 +62,14 @@ class Sources:
                 logging.getLogger(__name__).warning("%s It is left out.", error)
                 self._shape_odds[chosen] = 0
         return procedural_shape(rng)
+
+
+def held_back(items: list[Item], key: Callable[[Item], bytes]) -> tuple[list[Item], list[Item]]:
+    """Those to train on, and those to score on. It depends on the `key` alone, so every run holds the same ones back."""
+    held = [len(items) >= 2 * _HELD_BACK and zlib.crc32(key(item)) % _HELD_BACK == 0 for item in items]
+    if all(held):
+        return items, []
+    return list(compress(items, np.logical_not(held))), list(compress(items, held))
 
 
 def reusing(make: Callable[[], Item], uses: int, rng: np.random.Generator) -> Iterator[Item]:

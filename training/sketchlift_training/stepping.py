@@ -25,6 +25,10 @@ class Scorer(nn.Module):
         with torch.autocast(device, torch.bfloat16, enabled=self.bf16, cache_enabled=False):
             return self.stage.predict(self.network, batch)
 
+    @torch.no_grad()
+    def mean_loss(self, batches: list[Batch]) -> float:
+        return float(sum(sum(self.stage.losses(self.predict(b), b).values()) for b in batches)) / len(batches)
+
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         batch = self.stage.varied(batch)
         return self.stage.losses(self.predict(batch), batch)

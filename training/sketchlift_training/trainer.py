@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -21,25 +22,31 @@ from tqdm import tqdm
 
 from sketchlift.networks.blocks import Network
 from sketchlift.networks.device import best_device
-from sketchlift.networks.weights import SHIPPED, load_network, save_network, weights_file
+from sketchlift.networks.weights import SHIPPED, load_network, weights_file
+from sketchlift.views.network import ViewNet
 from sketchlift.wire.errors import InputError
 
 from . import report
 from .drawing.people import read_drawings
 from .feed import batches
+from .growing import grown
+from .progress import Progress
 from .shapes.library import list_shapes
-from .sources import Sources
+from .sources import Sources, held_back
 from .stages import STAGES
-from .stages.stage import Stage
+from .stages.stage import Batch, Stage
 from .stepping import Scorer, Stepper
 
-_WARM_UP_STEPS = 150
+_WARM_UP_STEPS = 100
 _STEPS_PER_ROW = 50
 _SECONDS_PER_CHECKPOINT = 60
+_SCORING_SHARE = 0.03  # Of the time.
+_HELD_BATCHES = 6
+_STEADY_BATCH = 64  # A smaller batch would only add noise to a trained network's batch norms.
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Run:
     """The options of `sketchlift train`, which documents them."""
 
     stage: str
@@ -50,10 +57,12 @@ class Recipe:
     by_people: float
     minutes: float
     batch: int
-    rate: float
+    rate: float | None
     cooldown: float
     width: int | None
     depth: int | None
+    wider: int | None
+    finer: int | None
     workers: int | None
     precision: str | None
     compile: bool
@@ -63,52 +72,51 @@ def _samples(stage: Stage, sources: Sources, seed: list[int], worker: int) -> It
     return stage.samples(sources, np.random.default_rng([*seed, worker]))
 
 
-def train(recipe: Recipe) -> None:
+def train(run: Run) -> None:
     """Train until the time is spent or a signal asks to stop."""
     cv2.setNumThreads(0)  # Its pool of threads would not survive the fork of a worker.
-    shapes = [entry for folder in recipe.shapes for entry in list_shapes(folder, "train")]
-    drawings = read_drawings(recipe.sketches, "train") if recipe.sketches else []
-    stage = STAGES[recipe.stage]
-    network, seen = _first_weights(recipe, stage.network)
-    table = recipe.output / f"{recipe.stage}-losses.csv"
+    stage = STAGES[run.stage]
+    taught, held = _sources(run)
+    network, seen = _first_weights(run, stage.network)
 
     with _team() as (device, rank, world), _stop_signals() as stop, ExitStack() as cleanup:
-        if rank == 0:
-            save_network(network, recipe.output, seen)
+        rate = run.rate or (3e-5 * (run.batch * world) ** 0.5 if seen else 1e-3)
         network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        scorer = Scorer(stage, network, recipe.precision == "bf16" if recipe.precision else device.type == "cuda")
-        if recipe.compile:
+        for norm in network.modules() if seen and run.batch < _STEADY_BATCH else ():
+            if isinstance(norm, nn.BatchNorm2d):
+                norm.eval()
+        scorer = Scorer(stage, network, run.precision == "bf16" if run.precision else device.type == "cuda")
+        if run.compile:
             scorer.compile()
         shared = nn.parallel.DistributedDataParallel(scorer, broadcast_buffers=False) if world > 1 else scorer
         torch.backends.cudnn.benchmark = True
         stepper = Stepper(shared, network, record=stage.recordable and device.type == "cuda" and world == 1)
+        progress = Progress(network, stepper.optimiser, seen, run.output)
+        progress.resume()
         # Seeding by the samples seen so far keeps a resumed run from repeating them.
-        stream = partial(_samples, stage, Sources(shapes, drawings, recipe.by_people), [seen, rank])
-        feed = cleanup.enter_context(closing(batches(stream, recipe.batch, _workers(recipe, device), device)))
+        stream = partial(_samples, stage, taught, [seen, rank])
+        feed = cleanup.enter_context(closing(batches(stream, run.batch, _workers(run, device), device)))
+        keeper = None
+        if rank == 0:
+            exam = batches(partial(_samples, stage, held, [0, 0, 1]), run.batch, 0, device)
+            keeper = _Keeper(progress, Scorer(stage, progress.average, scorer.bf16), list(islice(exam, _HELD_BATCHES)))
 
         layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
-        bar = tqdm(total=max(round(recipe.minutes * 60), 1), disable=rank > 0, mininterval=1, bar_format=layout)
-        began, saved, first, spent = time.monotonic(), 0.0, seen, 0.0
+        bar = tqdm(total=max(round(run.minutes * 60), 1), disable=rank > 0, mininterval=1, bar_format=layout)
+        began, spent = time.monotonic(), 0.0
         recent: list[Tensor] = []
         for step, batch in enumerate(feed, 1):
-            cooling = min(1, (1 - spent) / recipe.cooldown) if recipe.cooldown else 1
-            recent.append(stepper.step(batch, recipe.rate * min(1, step / _WARM_UP_STEPS) * cooling))
-            seen += recipe.batch * world
+            cooling = min(1, (1 - spent) / run.cooldown) if run.cooldown else 1
+            recent.append(stepper.step(batch, rate * min(1, (progress.steps + 1) / _WARM_UP_STEPS) * cooling))
+            progress.count_step(run.batch * world)
 
             elapsed = time.monotonic() - began
-            spent = _agreed(1.0 if stop.is_set() else elapsed / (recipe.minutes * 60), device)
-            if rank == 0 and (step % _STEPS_PER_ROW == 0 or spent >= 1):
+            spent = _agreed(1.0 if stop.is_set() else elapsed / (run.minutes * 60), device)
+            if keeper and (step % _STEPS_PER_ROW == 0 or spent >= 1):
                 means = torch.stack(recent).mean(0)
-                if not means.isfinite().all():
-                    raise InputError("The loss is no longer finite. The last saved weights are kept: lower --rate.")
-                report.log_losses(table, seen, dict(zip(stepper.terms, means.tolist())))
-                bar.set_postfix_str(f"loss {means.sum():.3f}, {(seen - first) / elapsed:.0f} samples/s", refresh=False)
-                if spent >= 1 or elapsed - saved > _SECONDS_PER_CHECKPOINT:
-                    saved = elapsed
-                    save_network(network, recipe.output, seen)
-                    with torch.no_grad():
-                        stage.sheet(scorer.predict(batch), batch).save(recipe.output / f"{recipe.stage}-sheet.png")
-                    report.plot_losses(table)
+                keeper.note(dict(zip(stepper.terms, means.tolist())), last=spent >= 1)
+                speed = f"{(progress.seen - seen) / elapsed:.0f} samples/s"
+                bar.set_postfix_str(f"loss {means.sum():.3f}, held back {keeper.loss:.3f}, {speed}", refresh=False)
             if step % _STEPS_PER_ROW == 0:
                 recent.clear()
             bar.update(min(round(elapsed), bar.total) - bar.n)
@@ -117,21 +125,70 @@ def train(recipe: Recipe) -> None:
         bar.close()
 
 
-def _first_weights(recipe: Recipe, kind: type[Network]) -> tuple[Network, int]:
+class _Keeper:
+    """Writes a run's files. `scorer` holds the average of the weights, and `loss` is its latest on the `held` batches."""
+
+    def __init__(self, progress: Progress, scorer: Scorer, held: list[Batch]) -> None:
+        self.progress, self.scorer, self.held = progress, scorer, held
+        self.stem = progress.folder / progress.network.stage
+        self._score()
+        self._save()
+
+    def note(self, terms: dict[str, float], last: bool) -> None:
+        if not np.isfinite(sum(terms.values())):
+            raise InputError("The loss is no longer finite. The last saved weights are kept: lower --rate.")
+        report.log_losses(table := Path(f"{self.stem}-losses.csv"), self.progress.seen, terms)
+        if last or time.monotonic() > self._next_score:
+            self._score()
+        if last or time.monotonic() > self._next_save:
+            self._save()
+            self.scorer.stage.sheet(self.scorer.predict(self.held[0]), self.held[0]).save(f"{self.stem}-sheet.png")
+            report.plot_losses(table)
+
+    def _score(self) -> None:
+        began = time.monotonic()
+        self.loss = self.scorer.mean_loss(self.held)
+        self.progress.keep_if_best(self.loss)
+        report.log_losses(Path(f"{self.stem}-held-back.csv"), self.progress.seen, {"loss": self.loss})
+        self._next_score = began + max((time.monotonic() - began) / _SCORING_SHARE, _SECONDS_PER_CHECKPOINT)
+
+    def _save(self) -> None:
+        self.progress.save()
+        self._next_save = time.monotonic() + _SECONDS_PER_CHECKPOINT
+
+
+def _sources(run: Run) -> list[Sources]:
+    """What is trained on, and what is held back."""
+    shapes = [entry for folder in run.shapes for entry in list_shapes(folder, "train")]
+    drawings = read_drawings(run.sketches, "train") if run.sketches else []
+    halves = (
+        held_back(shapes, lambda entry: entry.group.encode()),
+        held_back(drawings, lambda d: d.strokes[0].tobytes()),
+    )
+    weights = run.output if any(run.output.glob("*.safetensors")) else None
+    return [Sources(*half, run.by_people, weights) for half in zip(*halves)]
+
+
+def _first_weights(run: Run, kind: type[Network]) -> tuple[Network, int]:
     """A run that is already in the output folder always goes on, so that it is never overwritten."""
-    if weights_file(kind, recipe.output).exists():
-        print(f"Resuming {weights_file(kind, recipe.output)}", file=sys.stderr)
-        return load_network(kind, recipe.output)
-    if recipe.start == "scratch":
-        torch.manual_seed(0)
-        sizes = {name: size for name, size in [("width", recipe.width), ("depth", recipe.depth)] if size}
+    torch.manual_seed(0)
+    sizes = {name: size for name in ("width", "depth", "wider", "finer") if (size := getattr(run, name))}
+    if kind is not ViewNet and sizes.keys() & {"wider", "finer"}:
+        raise InputError("--wider and --finer are for the view network.")
+    if weights_file(kind, run.output).exists():
+        print(f"Resuming {weights_file(kind, run.output)}", file=sys.stderr)
+        network, seen = load_network(kind, run.output)
+    elif run.start == "scratch":
         return kind(**sizes), 0
-    return load_network(kind, SHIPPED if recipe.start == "shipped" else Path(recipe.start))
+    else:
+        network, seen = load_network(kind, SHIPPED if run.start == "shipped" else Path(run.start))
+    sizes.pop("width", None)
+    return grown(network, **sizes) if isinstance(network, ViewNet) and sizes else network, seen
 
 
-def _workers(recipe: Recipe, device: torch.device) -> int:
+def _workers(run: Run, device: torch.device) -> int:
     spare_cores = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - 1
-    return recipe.workers if recipe.workers is not None else 0 if device.type == "cpu" else spare_cores
+    return run.workers if run.workers is not None else 0 if device.type == "cpu" else spare_cores
 
 
 @contextmanager

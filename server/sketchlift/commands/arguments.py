@@ -114,7 +114,12 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("train", "train one stage's network")
     add("-o", "--output", type=Path, default=Path("runs"), metavar="DIR", help="a run there is resumed (runs)")
-    add("--stage", choices=("parts", "variants", "views"), default="views", help="which network (%(default)s)")
+    add(
+        "--stage",
+        choices=("parts", "variants", "views", "sharpener"),
+        default="views",
+        help="which network (%(default)s)",
+    )
     add("--shapes", type=Path, action="append", default=[], metavar="DIR", help="a shape pack or meshes; repeatable")
     add("--sketches", type=Path, metavar="DIR", help="drawings by people, as .ndjson.gz")
     add(
@@ -129,9 +134,11 @@ def parser() -> argparse.ArgumentParser:
         help="first weights: a folder, shipped (default) or scratch",
     )
     add("--width", type=int, choices=range(16, 257, 16), metavar="N", help="from scratch: the network's width")
-    add("--depth", type=_positive(int), metavar="N", help="from scratch: the network's depth")
+    add("--depth", type=_positive(int), metavar="N", help="the network's depth; a trained view network grows to it")
+    add("--wider", type=_positive(int), metavar="N", help="grow the view network to N more channels at its finest")
+    add("--finer", type=_positive(int), metavar="N", help="grow the view network to N blocks at its maps' own size")
     add("--batch", type=_positive(int), default=32, metavar="N", help="samples a step in each process (32)")
-    add("--rate", type=_positive(float), default=0.001, help="the peak learning rate (%(default)s)")
+    add("--rate", type=_positive(float), help="the peak learning rate (default: gentle, unless from scratch)")
     add("--cooldown", type=share, default=0.8, metavar="SHARE", help="last share of the time, over which it falls to 0")
     add(
         "--workers",

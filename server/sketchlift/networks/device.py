@@ -10,6 +10,11 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Without instructions for it, bfloat16 is dozens of times slower than float32."""
+    return device.type == "cuda" or (device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())
+
+
 def fast_arithmetic(device: torch.device) -> torch.autocast:
     """bfloat16 on a CPU that has instructions for it, where it is twice as fast. The networks were trained in it."""
-    return torch.autocast("cpu", enabled=device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())
+    return torch.autocast("cpu", enabled=device.type == "cpu" and has_bfloat16(device))

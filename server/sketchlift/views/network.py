@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..geometry.raster import INK_SIZE
-from ..networks.blocks import Network, Up, conv, down, patches
+from ..networks.blocks import Network, Residual, Up, conv, down, patches
 from ..wire.vocabulary import CATEGORIES, VIEWS
 
 MAP_SIZE = INK_SIZE // 2
@@ -100,17 +100,33 @@ class SideRows(nn.Module):
         return self.layers(torch.cat([inked, *ends, bins], 1)) * inked.amax(2, keepdim=True)
 
 
+class Finer(nn.Module):
+    """A correction to the maps from the ink beside them. It starts as none."""
+
+    def __init__(self, channels: int, width: int = 32) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(conv(channels + 4, width), Residual(width), nn.ReLU())
+        self.maps = nn.Conv2d(width, channels, 3, padding=1, bias=False)
+        nn.init.zeros_(self.maps.weight)
+
+    def forward(self, maps: Tensor, ink: Tensor) -> Tensor:
+        both = torch.cat([maps.tanh(), F.pixel_unshuffle(ink, 2)], 1).contiguous(memory_format=torch.channels_last)
+        return maps + self.maps(self.layers(both)).contiguous()
+
+
 class ViewNet(Network):
     """`width` channels at a quarter of the ink's size, and `depth` attention layers at a thirty-second of it.
 
-    At a sixteenth there are `mixing` more, on the way down and again on the way up.
+    At a sixteenth there are `mixing` more, on the way down and again on the way up. A trained network
+    can be given `wider` more channels at its finest level and twice that at the next, and `finer` blocks that correct
+    the maps at their own size.
     """
 
     stage = "views"
 
-    def __init__(self, width: int = 48, depth: int = 6, mixing: int = 2) -> None:
-        super().__init__(width=width, depth=depth, mixing=mixing)
-        fine, middle, coarse, token = width, 2 * width, 3 * width, 6 * width
+    def __init__(self, width: int = 48, depth: int = 6, mixing: int = 2, wider: int = 0, finer: int = 0) -> None:
+        super().__init__(width=width, depth=depth, mixing=mixing, wider=wider, finer=finer)
+        fine, middle, coarse, token = width + wider, 2 * (width + wider), 3 * width, 6 * width
         self.stem = conv(16, fine)
         self.side = SideRows(fine)
         self.down = nn.ModuleList([down(fine, middle), down(middle, coarse)])
@@ -126,6 +142,7 @@ class ViewNet(Network):
         self.up = nn.ModuleList([Up(token, coarse), Up(coarse, middle), Up(middle, fine)])
         self.maps = nn.Conv2d(fine, 4 * sum(_MAP_CHANNELS), 3, padding=1)
         nn.init.zeros_(self.maps.weight)
+        self.finer = nn.ModuleList(Finer(sum(_MAP_CHANNELS)) for _ in range(finer))
 
     def forward(self, ink: Tensor, side: Tensor, category: Tensor, view: Tensor) -> Prediction:
         """`ink` and `side` are (B, 1, INK_SIZE, INK_SIZE); the hints are (B,) indices, -1 where there is none."""
@@ -142,8 +159,11 @@ class ViewNet(Network):
         x = self.mixers[1](self.up[0](x, skips.pop()))
         for up in self.up[1:]:
             x = up(x, skips.pop())
+        maps = F.pixel_shuffle(self.maps(x).contiguous(), 2)
+        for block in self.finer:
+            maps = block(maps, ink)
         # Split while flat: otherwise the backward pass takes single channels for channels-last, and copies slowly.
-        flat = F.pixel_shuffle(self.maps(x).contiguous(), 2).flatten(2).float().split(_MAP_CHANNELS, 1)
+        flat = maps.flatten(2).float().split(_MAP_CHANNELS, 1)
         mask, front, single, layered, near, behind, far, toward, away = (m.unflatten(2, (MAP_SIZE, -1)) for m in flat)
         # Logits need a wide range and lengths a narrow one; the factors let one learning rate serve both.
         front = front / 4

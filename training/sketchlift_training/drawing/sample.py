@@ -1,5 +1,6 @@
 """One training sample: a shape, posed before a camera, drawn by a hand, with its target maps."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,10 +18,11 @@ from ..render import face_normals, render
 from ..shapes.shape import centred
 from .hand import Hand, draw, pick_hand
 from .subject import Subject
-from .targets import MASK, target_maps
+from .targets import MASK, fine_normals, target_maps
 
 _WAVE_NUMBERS = np.geomspace(0.012, 0.06, 6)[:, None]
 HINTED = 0.35  # The share of samples that are told their category.
+_IN_PERSPECTIVE = 0.18
 STYLES = ("clean", "rough", "doodle")
 # Nobody doodles an intricate model, so those are more often traced.
 _STYLE_ODDS = {"simple": [0.36, 0.22, 0.42], "intricate": [0.52, 0.31, 0.17]}
@@ -33,6 +35,8 @@ _VIEW_ODDS: dict[str | None, tuple[list[float], list[float]]] = {
     "airplane": ([0.01, 0.13, 0.13, 0.73], [0.0, 0.17, 0.2, 0.63]),
     "human": ([0.33, 0.06, 0.0, 0.61], [0.7, 0.05, 0.0, 0.25]),
     "chair": ([0.13, 0.1, 0.01, 0.76], [0.2, 0.08, 0.0, 0.72]),
+    "prop": ([0.33, 0.05, 0.01, 0.61], [0.6, 0.05, 0.0, 0.35]),
+    "building": ([0.33, 0.04, 0.0, 0.63], [0.7, 0.03, 0.0, 0.27]),
     None: ([0.4, 0.05, 0.0, 0.55], [0.65, 0.05, 0.0, 0.3]),
     "other": ([0.16, 0.1, 0.02, 0.72], [0.55, 0.1, 0.01, 0.34]),
 }
@@ -98,16 +102,30 @@ def pose(subject: Subject, style: str, hand: Hand, rng: np.random.Generator, dim
         lens = _oblique(lens, VIEWS[view], rng)
     if subject.category in _ANY_ANGLE and style != "clean" and rng.random() < 0.2:
         lens = Rotation.from_rotvec([0, 0, rng.normal(0, 0.45)]).as_matrix() @ lens
-    posed = centred(_skewed(subject.vertices @ lens.T, hand.skew, rng))
+    seen = subject.vertices @ lens.T
+    if VIEWS[view] == "three-quarter" and rng.random() < _IN_PERSPECTIVE:
+        # Depth is divided too, so that flat faces stay flat.
+        seen = seen / (1 - seen[:, 2:] * rng.uniform(0.1, 0.35))
+    posed = centred(_skewed(seen, hand.skew, rng))
     posed *= FILL * rng.uniform(0.975, 1.005) / max(np.abs(posed[:, :dimensions]).max(), 0.15)
     return Pose(posed, view, azimuth, elevation)
 
 
 def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = None) -> Sample:
+    return with_fine_normals(subject, rng, style)[0]
+
+
+def with_fine_normals(
+    subject: Subject, rng: np.random.Generator, style: str | None = None, most_slip: float = np.inf
+) -> tuple[Sample, Callable[[], np.ndarray]]:
+    """A sample, and a way to get its (3, INK_SIZE, INK_SIZE) normals, which are zero off the shape."""
     style = style or rng.choice(STYLES, p=_STYLE_ODDS["simple" if subject.simple else "intricate"])
     hand = pick_hand(rng, style)
     if subject.shape.only_doodled:
         style, hand = "doodle", replace(pick_hand(rng, "doodle"), sticks=True, step=0.05, crease=60, seams=True)
+    # Those who build a drawing from closed shapes leave their overlaps in, however steady their hand.
+    overlaps = subject.shape.procedural and rng.random() < 0.1
+    hand = replace(hand, slip=min(hand.slip, most_slip), see_through=max(hand.see_through, overlaps))
     with_side = rng.random() < (0.1 if style == "doodle" else 0.22)
     posed, view, azimuth, elevation = pose(subject, style, hand, rng, dimensions=2 + with_side)
     fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
@@ -118,7 +136,7 @@ def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = N
     maps = target_maps(subject, posed, fragments, normals, wobble.source(), from_above=elevation > 3)
     # Unless it is told otherwise, the network should take a circle for a ball, and not for a table from above.
     misleading = category >= 0 and (_bare(ink, maps[MASK]) or (VIEWS[view] == "top" and subject.category != "airplane"))
-    return Sample(
+    sample = Sample(
         ink,
         side,
         category if misleading or rng.random() < HINTED else -1,
@@ -130,6 +148,7 @@ def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = N
         float(elevation),
         float(subject.symmetric),
     )
+    return sample, lambda: fine_normals(fragments, normals, wobble.source(INK_SIZE))
 
 
 def _bare(ink: np.ndarray, mask: np.ndarray) -> bool:
@@ -183,10 +202,10 @@ class Wobble:
         moved = (points + self.shift(points + self.shift(points)) + 0.5) * (2 / INK_SIZE) - 1
         return Lines(moved, np.array([len(stroke) for stroke in strokes])).raster()
 
-    def source(self) -> np.ndarray:
-        """(2, MAP_SIZE, MAP_SIZE): where each map pixel was before the displacement."""
+    def source(self, size: int = MAP_SIZE) -> np.ndarray:
+        """(2, size, size): where each pixel of a map was before the displacement."""
         # On a grid, each wave is a product of one along the rows and one along the columns.
-        ticks = to_pixels(pixel_centres(MAP_SIZE), INK_SIZE)
+        ticks = to_pixels(pixel_centres(size), INK_SIZE)
         across, upward = np.outer(self.waves[:, 0], ticks), np.outer(ticks, self.waves[:, 1]) + self.phases
         by_row = np.hstack([np.sin(upward), np.cos(upward)]) * np.tile(self.sizes.T, 2)[:, None]
         return np.stack(np.meshgrid(ticks, ticks)) - by_row @ np.vstack([np.cos(across), np.sin(across)])

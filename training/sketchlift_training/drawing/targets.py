@@ -28,6 +28,12 @@ def target_maps(
     return _fill(*fragments, normals, source, chosen, coverage, open_after)
 
 
+def fine_normals(fragments: Fragments, normals: np.ndarray, source: np.ndarray) -> np.ndarray:
+    """(3, S, S) normals of the rendered pixels that are nearest to `source`, and zero where those show nothing."""
+    column, row = source.round().astype(int).clip(0, len(fragments.hits) - 1)
+    return np.vstack([normals, np.zeros((1, 3), np.float32)]).T[:, fragments.face[0, row, column]]
+
+
 @njit(cache=True, fastmath=True)
 def _choose_pixels(count: np.ndarray, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of the four rendered pixels under each map pixel: one that is hit (or -1), and the share that are."""

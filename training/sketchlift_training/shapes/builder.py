@@ -93,6 +93,12 @@ class Builder:
         for flip in [vec(1, 1, 1), vec(-1, 1, 1)][: 1 + pair]:
             self._pieces.append(_Piece(vertices * flip, faces, parts, centres * flip, radius))
 
+    def ring(self, part: str, rings: np.ndarray) -> None:
+        """(R, S, 3) rings whose last is joined to the first, which leaves a hole through them."""
+        faces = _skin(len(rings) + 1, rings.shape[1])[: -2 * rings.shape[1]] % rings[..., 0].size
+        parts = np.full(len(faces), PARTS.index(part))
+        self._pieces.append(_Piece(rings.reshape(-1, 3), faces, parts, rings.mean(1), np.inf))
+
     def sheet(self, part: str, middle: np.ndarray, skin: np.ndarray, beyond: str | None = None) -> None:
         """A curved plate, `skin` to each side of an (R, C, 3) grid. Its later rows may be another part, `beyond`."""
         rings = np.concatenate([middle + skin, (middle - skin)[:, ::-1]], 1)

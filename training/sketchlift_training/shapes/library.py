@@ -15,6 +15,7 @@ from sketchlift.wire.vocabulary import CATEGORIES
 from .shape import Shape
 
 MESH_SUFFIXES = (".obj", ".ply", ".glb", ".off")
+_BRICKS, _MOST_BRICKS = "ldraw", 0.2  # More toy bricks than this share of a pack would teach that things have studs.
 _SHAPENET = {
     "02691156": "airplane",
     "02828884": "chair",
@@ -31,12 +32,14 @@ _SHAPENET = {
 
 @dataclass(frozen=True)
 class Entry:
-    """A shape that is read when wanted. Near twins share a `group`."""
+    """A shape that is read when wanted. Near twins share a `group`. `source` says who made a pack's row."""
 
     name: str
     category: str | None
     group: str
     load: Callable[[], Shape]
+    pack: Path | None = None
+    source: str | None = None
 
 
 def list_shapes(folder: Path, split: str) -> list[Entry]:
@@ -56,6 +59,11 @@ def sampling_odds(entries: list[Entry]) -> np.ndarray:
         odds[categories == category] *= odds[categories == category].sum() ** -0.4
     # The subjects that are drawn most, and that packs are thin in.
     odds[np.isin(categories, ["human", "chair", "airplane", "quadruped"])] *= 2.5
+    for pack in {entry.pack for entry in entries}:
+        own = np.array([entry.pack == pack for entry in entries])
+        bricks = own & [entry.source == _BRICKS for entry in entries]
+        if 0 < bricks.sum() < own.sum():
+            odds[bricks] *= min(1, _MOST_BRICKS / (1 - _MOST_BRICKS) * odds[own & ~bricks].sum() / odds[bricks].sum())
     return odds / odds.sum()
 
 
@@ -93,5 +101,5 @@ def _pack(folder: Path, split: str) -> list[Entry]:
                 vertices, faces = slice(*pack["vertex_start"][i : i + 2]), slice(*pack["face_start"][i : i + 2])
                 category = row["category"] if row["category"] in CATEGORIES else None
                 load = partial(Shape, pack["vertices"][vertices], pack["faces"][faces], pack["parts"][faces], category)
-                entries.append(Entry(row["id"], category, row["group"], load))
+                entries.append(Entry(row["id"], category, row["group"], load, folder, row.get("source")))
     return entries

@@ -20,7 +20,7 @@ _TAUGHT_MOST = ("airplane", "chair", "vessel")  # Those whose part labels say so
 
 
 def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Sample]:
-    subjects = sources.subjects(rng, real=0.47, uses=7)
+    subjects = sources.subjects(rng, real=0.55, uses=7)
     kinds = [kind for name in _TAUGHT_MOST if (kind := [d for d in sources.drawings if d.parts and d.category == name])]
     while True:
         if not sources.drawings or rng.random() >= sources.by_people:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..builder import Builder
 from ..shape import Shape
-from . import aircraft, animals, chairs, doodled, humanoids, machines, tables, things
+from . import aircraft, animals, chairs, doodled, humanoids, machines, props, tables, things
 
 
 class Family(NamedTuple):
@@ -18,20 +18,28 @@ class Family(NamedTuple):
 
 
 FAMILIES = {
-    "chair": Family(chairs.chair, "chair", 24),
-    "stick chair": Family(doodled.stick_chair, "chair", 8, only_doodled=True),
-    "airplane": Family(aircraft.airplane, "airplane", 14),
-    "balloon airplane": Family(doodled.balloon_airplane, "airplane", 4, only_doodled=True),
+    "chair": Family(chairs.chair, "chair", 17),
+    "stick chair": Family(doodled.stick_chair, "chair", 6, only_doodled=True),
+    "airplane": Family(aircraft.airplane, "airplane", 9),
+    "balloon airplane": Family(doodled.balloon_airplane, "airplane", 3, only_doodled=True),
     "humanoid": Family(humanoids.humanoid, "human", 11),
     "quadruped": Family(animals.quadruped, "quadruped", 10),
     "bird": Family(animals.bird, "bird", 5),
     "fish": Family(animals.fish, "fish", 2),
+    "plump fish": Family(doodled.plump_fish, "fish", 1.5, only_doodled=True),
     "table": Family(tables.table, "table", 4),
     "cabinet": Family(tables.cabinet, "furniture", 2),
     "lamp": Family(things.lamp, "lamp", 3),
-    "vessel": Family(things.vessel, "vessel", 7),
+    "vessel": Family(things.vessel, "vessel", 9),
+    "round teapot": Family(doodled.round_teapot, "vessel", 1.5, only_doodled=True),
     "vehicle": Family(machines.vehicle, "vehicle", 5),
     "gun": Family(machines.gun, "gun", 2),
+    "cart": Family(props.cart, "vehicle", 3),
+    "house": Family(props.house, "building", 3),
+    "crate": Family(props.crate, "prop", 4),
+    "barrel": Family(props.barrel, "prop", 3),
+    "ring": Family(props.ring, "prop", 4),
+    "hat": Family(props.hat, "prop", 2),
     "assembly": Family(things.assembly, None, 12),
     "primitive": Family(things.primitive, None, 7),
 }

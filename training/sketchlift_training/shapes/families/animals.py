@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..builder import Builder, heading, oval, smooth, vec
+from .faces import face
 
 
 def quadruped(b: Builder) -> None:
@@ -19,6 +20,8 @@ def quadruped(b: Builder) -> None:
     head = shoulder + heading(b.between(1.5, 2.8)) * reach
     b.limb("head", [shoulder, head], [min(girth * 0.75, skull * b.between(0.5, 1.4)), skull * 0.6], flat)
     b.blob("head", head, skull * vec(0.88, 0.95, 1.1))
+    if b.chance(0.4):
+        face(b, head, skull * vec(0.88, 0.95, 1.1), sideways=b.between(0.2, 0.6))
     muzzle = head + heading(b.between(0.9, 1.6)) * skull * b.between(0.7, 1.8)
     b.limb("head", [head, muzzle], [skull * 0.7, skull * b.between(0.25, 0.55)])
     if b.chance(0.08):
@@ -54,6 +57,8 @@ def bird(b: Builder) -> None:
     head = along * 0.3 + heading(b.between(2.2, 3.1)) * (girth * 0.6 + b.size(0.1, 0.55))
     b.limb("head", [along * 0.25, head], skull * np.array([b.between(0.5, 1.2), b.between(0.4, 0.8)]))
     b.blob("head", head, skull * vec(0.9, 1, 1.1))
+    if b.chance(0.4):
+        face(b, head, skull * vec(0.9, 1, 1.1), sideways=0.6)
     bill = head + heading(b.between(1.2, 1.7)) * (skull + b.between(0.08, 0.3))
     b.tube("beak", [head, bill], skull * np.array([[0.55, 0.55], [b.pick(0.05, 0.4), 0.06]]))
     if b.chance(0.7):

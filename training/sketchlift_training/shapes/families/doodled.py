@@ -1,8 +1,9 @@
-"""Chairs and airplanes as people who are not artists think of them: a few plates and sticks, none of them true."""
+"""Things as people who are not artists think of them: a few plates, sticks and balls, none of them true."""
 
 import numpy as np
 
 from ..builder import SQUARE, Builder, oval, smooth, vec
+from .faces import face
 
 
 def stick_chair(b: Builder) -> None:
@@ -109,3 +110,32 @@ def balloon_airplane(b: Builder) -> None:
         b.wing("tail", root, root + (radius + b.between(0.2, 0.5)) * vec(0, 1, -0.35), list(0.35 * outline), 0.035)
     if b.chance(0.08):
         b.blob("engine", vec(0, sag[0], 1), vec(0.04, 0.3, 0.03))
+
+
+def plump_fish(b: Builder) -> None:
+    """An almond, a triangle for a tail, and an eye."""
+    half = vec(0, b.between(0.35, 0.7), 1)
+    half[0] = half[1] * b.between(0.45, 0.7)
+    z = np.linspace(-1, 1, 15)
+    b.tube("body", np.outer(z, [0, 0, 1]), np.outer((1.002 - z**2) ** b.between(0.5, 0.9), half[:2]))
+    tail = [[0.08, 0.05], [0.04, half[1] * b.between(0.6, 1.2)]]
+    b.tube("tail", [vec(0, 0, -0.85), vec(0, 0, -b.between(1.4, 1.9))], tail)
+    for way in b.pick((), (), (1,), (1, -1)):
+        b.wing("fin", vec(0, way * half[1] * 0.7, 0), vec(0, way * (half[1] + 0.3), -0.3), [0.6, 0.35, 0.05], 0.04)
+    face(b, vec(0, 0, 0), half * 0.9, sideways=0.45)
+
+
+def round_teapot(b: Builder) -> None:
+    """A ball with a lid, a looped handle and a fat spout."""
+    tall = b.between(0.65, 1.05)
+    b.blob("body", vec(0, 0, 0), vec(1, tall, 1), b.between(2, 3.5))
+    if b.chance(0.7):
+        b.blob("body", vec(0, tall * 0.92, 0), vec(0.5, b.between(0.12, 0.25), 0.5))
+    if b.chance(0.7):
+        b.blob("body", vec(0, tall + 0.2, 0), b.between(0.1, 0.18) * vec(1, 1.2, 1))
+    reach, lift = b.between(1.6, 2.1), b.between(0.3, 1.1)
+    beside = [vec(0, 0.55, -0.7), vec(0, 0.8, -reach), vec(0, -0.4, -reach), vec(0, -0.5, -0.7)]
+    over = [vec(0, 0.6, 0.6), vec(0, reach + 0.2, 0.8), vec(0, reach + 0.2, -0.8), vec(0, 0.6, -0.6)]
+    b.tube("handle", smooth(b.pick(beside, beside, beside, over), 3) * [1, tall, 1], b.size(0.04, 0.15), oval(10))
+    spout = smooth([vec(0, -0.15, 0.7), vec(0, b.between(-0.3, 0.2), 1.35), vec(0, lift * tall, b.between(1.5, 2))])
+    b.tube("spout", spout, np.linspace(b.between(0.2, 0.38), b.between(0.08, 0.18), len(spout)))

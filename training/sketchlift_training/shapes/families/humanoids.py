@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..builder import SQUARE, Builder, heading, oval, smooth, vec
+from .faces import face
 
 
 def humanoid(b: Builder) -> None:
@@ -101,7 +102,9 @@ def _head(b: Builder, kind: str, neck: np.ndarray, up: np.ndarray, size: float, 
     b.blob("head", centre, half, 7 if kind == "robot" else b.between(2, 2.6))
     if kind == "stick":
         return
-    if b.chance(0.6):
+    if b.chance(0.2 if real else 0.7):
+        face(b, centre, half * (1.12 if kind == "robot" else 1.02))
+    elif b.chance(0.6):
         b.blob("head", centre + half * [0, -0.15, 0.95], size * vec(0.13, 0.18, 0.2))
     if b.chance(0.35):
         b.blob("head", centre + half * [0, b.between(-0.2, 0.2), -0.25], half * [1.12, b.between(0.9, 1.3), 0.95])
