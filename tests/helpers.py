@@ -13,6 +13,8 @@ import zmq
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
+from sketchlift.cli import main
+
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
 PROGRAM = Path(sys.executable).with_name("sketchlift")
@@ -36,6 +38,13 @@ def drawn(strokes, width=3, ink="black", paper="white", mode="RGB", size=(512, 5
         for x, y in stroke if width > 4 else ():
             pen.ellipse((x - radius, y - radius, x + radius, y + radius), ink)
     return image
+
+
+def slow_svg():
+    """A few hundred bytes that ask for 100,000 circles."""
+    levels = "".join(f'<g id="n{k + 1}">' + f'<use href="#n{k}"/>' * 10 + "</g>" for k in range(5))
+    ring = '<circle id="n0" cx="5" cy="5" r="4" stroke="red"/>'
+    return f'<svg viewBox="0 0 10 10"><defs>{ring}{levels}</defs><use href="#n5"/></svg>'.encode()
 
 
 def as_trimesh(mesh):
@@ -66,15 +75,24 @@ def apart(a, b):
     return ndimage.distance_transform_edt(~b)[a]
 
 
+def reconstruct(source, output, *more):
+    """The command's exit status, in this process and at the quickest quality."""
+    return main(["reconstruct", str(source), "-o", str(output), "--quality", "preview", *map(str, more)])
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 def run(*arguments, **settings):
     return subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=300, **settings)
 
 
 @contextlib.contextmanager
-def serving(*arguments, address="127.0.0.1:0"):
+def serving(*arguments, address="127.0.0.1:0", log=None):
     """A real server process, and its address."""
     command = [PROGRAM, "serve", "--bind", address, *arguments]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True) as process:
         try:
             yield process, process.stdout.readline().split()[2]
         finally:

@@ -4,22 +4,16 @@ import json
 import os
 import shutil
 
+import cv2
 import numpy as np
 import pytest
+import torch
 import trimesh
-from helpers import EXAMPLES, drawn, example, run
+from helpers import EXAMPLES, drawn, example, names, reconstruct, run
 from PIL import Image
 
 import sketchlift
 from sketchlift.cli import main
-
-
-def reconstruct(source, output, *more):
-    return main(["reconstruct", str(source), "-o", str(output), "--quality", "preview", *map(str, more)])
-
-
-def names(folder):
-    return sorted(path.name for path in folder.iterdir())
 
 
 def test_the_installed_program_writes_a_mesh_a_cloud_and_a_picture(tmp_path):
@@ -131,13 +125,76 @@ def test_a_bad_output_is_explained(tmp_path, capsys, output, more, cause):
     assert cause in capsys.readouterr().err
 
 
-def test_a_rerun_can_skip_what_is_finished_and_redoes_what_has_changed(tmp_path):
-    for name in ("same", "changed", "lost"):
-        shutil.copy(EXAMPLES / "mug.json", tmp_path / f"{name}.json")
-    reconstruct(tmp_path, tmp_path / "out")
-    for name in ("same", "changed"):
-        (tmp_path / f"out/{name}.ply").write_text("from before")
-    (tmp_path / "out/lost.ply").unlink()
-    os.utime(tmp_path / "out/changed.ply", (0, 0))
-    assert reconstruct(tmp_path, tmp_path / "out", "--skip-finished") == 0
-    assert [path.read_bytes()[:3] for path in sorted((tmp_path / "out").iterdir())] == [b"ply", b"ply", b"fro"]
+@pytest.mark.parametrize(("command", "written"), [("reconstruct", "mug.ply"), ("segment", "mug.json")])
+def test_a_last_slash_makes_the_output_a_folder(tmp_path, command, written):
+    assert main([command, str(EXAMPLES / "mug.json"), "-o", f"{tmp_path}/out.v2/"]) == 0
+    assert names(tmp_path / "out.v2") == [written]
+
+
+def test_a_glb_has_a_material_that_is_not_metal(tmp_path):
+    reconstruct(EXAMPLES / "mug.json", tmp_path / "mug.glb")
+    content = (tmp_path / "mug.glb").read_bytes()
+    tree = json.loads(content[20 : 20 + int.from_bytes(content[12:16], "little")])
+    (primitive,) = tree["meshes"][0]["primitives"]
+    surface = tree["materials"][primitive["material"]]["pbrMetallicRoughness"]
+    assert surface["metallicFactor"] == 0 and min(surface["baseColorFactor"]) > 0.5
+
+
+def test_options_for_images_are_not_passed_over_in_silence_for_strokes(tmp_path, capsys):
+    crop = ["--crop", 0.05, 0, 0, 0]
+    assert reconstruct(EXAMPLES / "mug.json", tmp_path / "mug.ply", *crop) == 1
+    assert "A crop is for images" in capsys.readouterr().err and not names(tmp_path)
+
+    for name in ("mug.json", "duck.png"):
+        shutil.copy(EXAMPLES / name, tmp_path)
+    assert reconstruct(tmp_path, tmp_path / "out", *crop) == 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "mug.json: The crop is for images" in line
+    with pytest.warns(UserWarning, match="sensitivity is for images"):
+        sketchlift.segment(example("mug"), sensitivity=0.9)
+
+
+@pytest.mark.parametrize("role", ["source", "output", "--side", "--weights", "keys"])
+def test_a_name_that_is_too_long_gets_one_sentence(tmp_path, capsys, role):
+    long, mug, out = tmp_path / ("n" * 300 + ".ply"), EXAMPLES / "mug.json", tmp_path / "mug.ply"
+    if role == "keys":
+        assert main(["keys", str(long), "laptop"]) == 1
+    else:
+        assert reconstruct(*{"source": (long, out), "output": (mug, long)}.get(role, (mug, out, role, long))) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert long.name in line and not names(tmp_path)
+
+
+def test_a_folder_that_cannot_be_entered_is_named(tmp_path, monkeypatch):
+    """The refusal is played, since the tests may run as a user to whom nothing is closed."""
+    shut, stat = tmp_path / "shut", os.stat
+    shut.mkdir()
+    shutil.copy(EXAMPLES / "mug.json", shut)
+
+    def refusing(path, **settings):
+        if str(path).startswith(f"{shut}{os.sep}"):
+            raise PermissionError(13, "Permission denied", str(path))
+        return stat(path, **settings)
+
+    monkeypatch.setattr(os, "stat", refusing)
+    for source, output in [(shut, None), (shut / "mug.json", None), (EXAMPLES / "mug.json", shut / "parts.json")]:
+        with pytest.raises(sketchlift.SketchliftError, match=r"Cannot (read|write) .*shut.*: Permission denied"):
+            sketchlift.segment(source, output)
+
+
+@pytest.mark.parametrize(
+    "exhaust",
+    [
+        lambda: np.empty(1 << 60, np.uint8),
+        lambda: torch.empty(1 << 60, dtype=torch.uint8),
+        lambda: cv2.resize(np.zeros((2, 2), np.uint8), (1 << 30, 1 << 30)),
+    ],
+    ids=["numpy", "torch", "opencv"],
+)
+def test_a_folder_goes_on_past_a_picture_that_memory_cannot_hold(tmp_path, capsys, monkeypatch, exhaust):
+    for name in ("duck.png", "mug.json"):
+        shutil.copy(EXAMPLES / name, tmp_path)
+    monkeypatch.setattr(Image.Image, "reduce", lambda *_: exhaust())
+    assert reconstruct(tmp_path, tmp_path / "out") == 1
+    assert capsys.readouterr().err == f"{tmp_path / 'duck.png'}: There is not enough memory for this drawing.\n"
+    assert names(tmp_path / "out") == ["mug.ply"]

@@ -1,13 +1,14 @@
 """Whatever comes in, what comes out is a result or one of our own errors. The examples are the same in every run."""
 
-import contextlib
 import json
 
 import msgpack
 import numpy as np
+import pytest
 from helpers import drawn, is_sound
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial import cKDTree
 
 import sketchlift
 from sketchlift.sketch.normalise import normalise
@@ -98,6 +99,15 @@ def test_any_drawing_gives_a_closed_mesh_or_a_clear_error(lines, side, chosen, q
 @seeded(30)
 @given(strokes)
 def test_any_drawing_can_be_segmented_and_varied(lines):
-    with contextlib.suppress(InputError):
-        assert list(map(len, sketchlift.segment(lines).parts)) == list(map(len, lines))
-        assert np.isfinite(sketchlift.vary(lines, count=1)[0].points).all()
+    ink = np.array([point for line in lines for point in line])
+    if len(np.unique(ink, axis=0)) < 2:
+        with pytest.raises(InputError, match=r"empty|dot"):
+            sketchlift.segment(lines)
+        return
+    found = sketchlift.segment(lines)
+    assert list(map(len, found.parts)) == list(map(len, lines))
+    assert np.array_equal(found.lines.points, ink)
+    still, varied = (sketchlift.vary(lines, count=1, strength=strength)[0] for strength in (0, 1))
+    assert len(still.counts) == sum(map(bool, lines)) and np.array_equal(varied.counts, still.counts)
+    assert cKDTree(still.points).query(ink)[0].max() < 1e-3
+    assert np.abs(varied.points - still.points).max() < 0.5 * np.ptp(ink, axis=0).max()

@@ -1,6 +1,8 @@
 """A real server on real sockets."""
 
 import contextlib
+import io
+import itertools
 import signal
 import socket
 import subprocess
@@ -12,13 +14,16 @@ import psutil
 import pytest
 import torch
 import zmq
-from helpers import EXAMPLES, dead_address, drawn, example, is_sound, opened, run, serving
+from helpers import EXAMPLES, dead_address, drawn, example, is_sound, opened, reconstruct, run, serving, slow_svg
+from scipy.spatial import cKDTree
 
 import sketchlift
+from sketchlift.service.scheduler import Job, Scheduler
+from sketchlift.service.worker import Engine, Worker
 from sketchlift.wire.client import Call, Remote
 from sketchlift.wire.data import Options, Request, Strokes
 from sketchlift.wire.errors import SketchliftError, VersionError
-from sketchlift.wire.messages import PROTOCOL, Message, decode, encode
+from sketchlift.wire.messages import MOST_BYTES, PROTOCOL, Message, decode, encode
 from sketchlift.wire.payloads import request_message
 
 BEAR = Strokes.from_lists(example("bear"))
@@ -184,16 +189,77 @@ def test_a_client_that_floods_is_told_so_and_does_not_keep_another_waiting(serve
     assert sum(reply.kind == "result" for reply in last_replies(raw, 79)) < 10
 
 
-def test_a_crashed_engine_costs_one_request_and_an_idle_one_gives_its_memory_back():
-    with serving("--release-after", "2") as (process, address):
-        server = psutil.Process(process.pid)
-        call = under_way(Call(Remote(address), SLOW))
-        server.children()[0].kill()
-        with pytest.raises(SketchliftError, match="crashed"):
-            finish(call)
+def test_a_crashed_engine_costs_one_request(monkeypatch):
+    run_job, jobs = Engine.run, Scheduler()
+
+    def crashing(engine, job, report):
+        """The engine waits for a word after each report, so it cannot finish first."""
+        return run_job(engine, job, report if job.request.id == "next" else lambda _: engine.process.kill())
+
+    monkeypatch.setattr(Engine, "run", crashing)
+    with opened(zmq.PULL) as replies:
+        replies.bind("inproc://crash")
+        with Worker(replies.context, "inproc://crash", jobs, None, None):
+            for name in ("doomed", "next"):
+                jobs.submit(Job(b"client", request_message(name, QUICK)))
+            heard = (decode(replies.recv_multipart()[3:]) for _ in range(100))
+            doomed, following = itertools.islice((reply for reply in heard if reply.kind != "progress"), 2)
+    assert "crashed" in doomed.body["message"]
+    assert following.body["category"] == "human"
+
+
+def test_an_idle_engine_gives_its_memory_back():
+    with serving("--release-after", "0.1") as (process, address):
+        assert not psutil.wait_procs(psutil.Process(process.pid).children(), 60)[1]
         assert Remote(address).ask(QUICK).category == "human"
-        assert not psutil.wait_procs(server.children(), 60)[1]
-        assert Remote(address).ask(QUICK).category == "human"
+
+
+def test_work_is_given_up_when_it_is_cancelled_or_its_client_or_server_has_gone():
+    endless = Request("segment", slow_svg())
+    with serving(log=subprocess.PIPE) as (process, address):
+        (engine,) = psutil.Process(process.pid).children()
+
+        def drawing(end):
+            """The renderer's process, once it is at work."""
+            end.connect(address)
+            end.send_multipart(encode(request_message("svg", endless)))
+            assert [decode(end.recv_multipart()).body["step"] for _ in range(2)] == ["sketch"] * 2
+            return engine.children()[0]
+
+        with opened(zmq.DEALER) as end:
+            renderer = drawing(end)
+            renderer.suspend()  # So that only the engine can end it.
+            end.send_multipart(encode(Message("cancel", "svg")))
+            assert not psutil.wait_procs([renderer], 60)[1]
+        assert "cancelled" in process.stderr.readline()
+
+        with opened(zmq.DEALER) as end:
+            drawing(end)
+            for name in "abc":
+                end.send_multipart(encode(request_message(name, SLOW)))
+            end.send_multipart(encode(Message("hello", "beat")))
+            assert last_replies(end, 1)[0].kind == "hello"
+        assert all("client has gone" in process.stderr.readline() for _ in range(4))
+
+        with opened(zmq.DEALER) as end:
+            renderer = drawing(end)
+            process.kill()
+            assert process.stderr.read() == ""  # It ends when the engine does.
+            assert not renderer.is_running()
+
+
+def test_an_image_too_large_for_one_message_gives_through_a_server_what_it_gives_here(server):
+    drawn([9 * stroke for stroke in example("bear")], 20, size=(4800, 5000)).save(tiff := io.BytesIO(), "TIFF")
+    assert tiff.tell() > MOST_BYTES
+    here, there = (sketchlift.segment(tiff.getvalue(), server=where).lines.points for where in (None, server))
+    assert max(cKDTree(a).query(b)[0].max() for a, b in [(here, there), (there, here)]) < 0.01
+
+
+def test_what_a_server_finished_is_skipped_here_and_the_other_way(server, tmp_path, capsys):
+    for first, second in [([], ["--server", server]), (["--server", server], [])]:
+        reconstruct(EXAMPLES / "mug.json", tmp_path / "mug.ply", *first)
+        reconstruct(EXAMPLES / "mug.json", tmp_path / "mug.ply", "--skip-finished", *second)
+        assert capsys.readouterr().out == "Skipped 1 of 1 as finished.\n"
 
 
 def test_running_out_of_gpu_memory_is_an_error_for_that_request_alone(monkeypatch):

@@ -13,8 +13,11 @@ import numpy as np
 import pytest
 from helpers import apart, drawn, example, oval
 from PIL import Image, ImageDraw
+from PIL.PngImagePlugin import PngInfo
 from scipy import ndimage
+from scipy.spatial import cKDTree
 
+import sketchlift
 from sketchlift.sketch.normalise import normalise
 from sketchlift.wire.data import Strokes
 from sketchlift.wire.errors import InputError
@@ -45,6 +48,17 @@ def coloured_in():
     ImageDraw.floodfill(image, (220, 300), (200, 40, 40))
     ImageDraw.floodfill(image, (220, 120), (120, 200, 255))
     return saved(image)
+
+
+def with_long_history():
+    texts = PngInfo()
+    texts.add_itxt("XML:com.adobe.xmp", "<rdf:li>xmp.did:0123456789</rdf:li>" * 100_000, zip=True)
+    return saved(drawn(MUG), pnginfo=texts)
+
+
+def as_xs_and_ys(key, timed=False):
+    strokes = [[*stroke.T.tolist(), *[list(range(len(stroke)))] * timed] for stroke in MUG]
+    return json.dumps({"word": "mug", key: strokes}).encode()
 
 
 def dry_marker():
@@ -83,6 +97,18 @@ WAYS = {
     ),
     "svg with a broken viewBox": lambda: svg('width="512" height="512" viewBox="[0, 0, 512, 512]"'),
     "photo": photographed,
+    "png with megabytes of XMP": with_long_history,
+    "jpeg without its end mark": lambda: saved(drawn(MUG), "JPEG")[:-1],
+    "jpeg without its last bytes": lambda: saved(drawn(MUG), "JPEG")[:-100],
+    "progressive jpeg without its last bytes": lambda: saved(drawn(MUG), "JPEG", progressive=True)[:-40],
+    "jpeg with restarts, without its last bytes": lambda: saved(drawn(MUG), "JPEG", restart_marker_blocks=3)[:-10],
+    "xs and ys": lambda: as_xs_and_ys("strokes"),
+    "Quick, Draw! with times": lambda: as_xs_and_ys("drawing", timed=True),
+    "strokes with a stray dot": lambda: Strokes.from_lists([[(1e9, -1e9)], *MUG]),
+    "strokes with slips all round": lambda: Strokes.from_lists(
+        [*MUG, [(900, 900), (910, 905)], [(905, 910)], [(-60, 250)], [], [(250, -700), (250, -690)]]
+    ),
+    "specks": lambda: saved(drawn([*MUG, oval(1400, 1200, 4), oval(700, 90, 2)], size=(1500, 1300))),
     "strokes with extras": lambda: json.dumps(
         {"title": "mug", "strokes": [[[x / 50 - 9, y / 50, 0.7] for x, y in stroke] for stroke in MUG[::-1]]}
     ).encode("utf-8-sig"),
@@ -95,6 +121,57 @@ def test_the_ink_is_the_same(way):
     assert np.percentile(apart(found, wanted), 98) < 2.5
     assert np.percentile(apart(wanted, found), 98) < 2.5
     assert found.sum() < 1.4 * wanted.sum()
+
+
+@pytest.mark.parametrize("settings", [{}, {"progressive": True}, {"restart_marker_blocks": 1}])
+def test_a_jpeg_that_lacks_part_of_its_picture_is_refused(settings):
+    content = saved(drawn(MUG), "JPEG", **settings)
+    with pytest.raises(InputError, match="cut short"):
+        normalise(content[: len(content) // (4 if "progressive" in settings else 2)])
+
+
+def test_xs_and_ys_are_told_from_short_strokes_or_the_doubt_is_named():
+    for points in ([[[0, 1], [2, 3]], [[4, 5], [6, 7], [8, 9]]], [[[0, 1, 0.5], [2, 3, 0.5]]]):
+        assert Strokes.from_lists(points).to_lists() == [[point[:2] for point in stroke] for stroke in points]
+    assert Strokes.from_lists([[[0, 1], [2, 3]], [[4], [5]]]).to_lists() == [[[0, 2], [1, 3]], [[4, 5]]]
+    square = [[[0, 9, 9, 0, 0], [0, 0, 9, 9, 0]]]
+    with pytest.raises(InputError, match="xs and ys"):
+        normalise(json.dumps({"strokes": square}).encode())
+    found = normalise(json.dumps({"drawing": square}).encode()).given
+    assert found.to_lists() == [[[0, 0], [9, 0], [9, 9], [0, 9], [0, 0]]]
+    with pytest.raises(InputError, match="its own file"):
+        normalise(b"\n".join([as_xs_and_ys("drawing")] * 2))
+
+
+HEAD = oval(250, 350, 100)
+LOOSE = {
+    "a hat well above the head": [HEAD, np.array([(210, 130), (290, 130), (250, 80), (210, 130)])],
+    "a small flame": [np.array([(230, 450), (230, 200), (270, 200), (270, 450), (230, 450)]), oval(250, 150, 5, 9)],
+    "eyes far from any line": [HEAD, oval(230, 350, 2), oval(270, 350, 2)],
+    "the dot of an antenna": [HEAD, oval(250, 228, 2)],
+    "a halo of dots": [HEAD, *(oval(x, y, 1.5) for x, y in oval(250, 100, 200, 60)[::2])],
+    "nothing but dashes": list(oval(250, 250, 200).reshape(-1, 2, 2)),
+}
+
+
+@pytest.mark.parametrize("piece", LOOSE)
+def test_a_loose_piece_of_the_drawing_stays(piece):
+    strokes = Strokes.from_lists(LOOSE[piece])
+    assert not normalise(strokes).stray.any()
+    sketch = normalise(saved(drawn(LOOSE[piece])))
+    found = (np.argwhere(sketch.ink)[:, ::-1] + 0.5) / 128 - 1
+    found = (found * sketch.to_sketch_frame[0, 0] + sketch.to_sketch_frame[:2, 3]) * [512, -512] + 256
+    assert cKDTree(found).query(strokes.points)[0].max() < 6
+
+
+def test_a_stray_dot_changes_nothing_but_is_still_answered_for():
+    bear = [stroke.tolist() for stroke in example("bear")]
+    dotted = [*bear[:2], [[256, -2000], [257, -2000]], [], *bear[2:]]
+    meshes = [sketchlift.reconstruct(each, quality="preview").mesh for each in (bear, dotted)]
+    assert np.array_equal(meshes[0].vertices, meshes[1].vertices)
+    plain, found = sketchlift.segment(bear), sketchlift.segment(dotted)
+    assert found.strokes == dotted
+    assert found.parts == [*plain.parts[:2], ["head", "head"], [], *plain.parts[2:]]
 
 
 def test_a_filled_shape_becomes_its_outline():

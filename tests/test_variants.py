@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import EXAMPLES, example, oval
+from helpers import EXAMPLES, apart, example, oval, shadow
 from scipy.spatial import cKDTree
 
 import sketchlift
@@ -114,11 +114,12 @@ def test_the_command_writes_drawings_of_the_kind_that_it_was_given(tmp_path):
     assert main(["vary", str(EXAMPLES / "mug.json"), "-o", str(tmp_path), "-n", "0"]) == 1
 
 
-def test_standard_quality_fuses_variants_and_they_stay_near_the_drawing():
-    fused, alone = (
-        sketchlift.reconstruct(example("bear"), frame="sketch", variants=n).mesh.vertices for n in (None, 0)
-    )
-    assert 0.1 < cKDTree(alone).query(fused)[0].mean() < 8
+def test_fusing_variants_changes_the_mesh_but_keeps_it_on_the_drawing():
+    fused, alone = (sketchlift.reconstruct(example("bear"), frame="sketch", variants=n).mesh for n in (4, 0))
+    assert not np.array_equal(fused.vertices, alone.vertices)
+    a, b = shadow(fused), shadow(alone)
+    assert max(apart(a, b).max(), apart(b, a).max()) < 0.01 * np.ptp(alone.vertices[:, 1])
+    assert cKDTree(alone.vertices).query(fused.vertices)[0].mean() < 0.006 * np.ptp(alone.vertices[:, 1])
 
 
 def test_drawings_from_other_viewpoints_are_clean_strokes_of_the_right_size(tmp_path):

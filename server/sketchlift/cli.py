@@ -24,6 +24,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SketchliftError as error:
         print(error, file=sys.stderr)
         return 1
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(f"Cannot use {error.filename}: {error.strerror}.", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return 130
 
@@ -47,11 +52,13 @@ def _redraw(**settings: Any) -> int:
 def _work_through(batch: Batch) -> int:
     from tqdm import tqdm
 
-    failed, quiet = False, None if batch.tasks[0].in_folder else True
-    for _, outcome in tqdm(batch.outcomes(), total=len(batch.tasks), unit="drawing", disable=quiet):
-        if isinstance(outcome, SketchliftError):
-            tqdm.write(str(outcome), sys.stderr)
-            failed = True
+    failed, skipped, quiet = False, 0, None if batch.tasks[0].in_folder else True
+    for outcome in tqdm(batch.outcomes(), total=len(batch.tasks), unit="drawing", disable=quiet):
+        failed, skipped = failed or bool(outcome.error), skipped + outcome.skipped
+        for line in [outcome.error] if outcome.error else outcome.remarks:
+            tqdm.write(str(line), sys.stderr)
+    if skipped:
+        print(f"Skipped {skipped} of {len(batch.tasks)} as finished.")
     return int(failed)
 
 

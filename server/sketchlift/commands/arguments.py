@@ -66,7 +66,7 @@ def parser() -> argparse.ArgumentParser:
     add("--side", type=Path, metavar="PATH", help="the same thing seen from the right: a file, or a folder")
     add("--points", action="store_true", help="also write NAME.points.ply")
     add("--preview", action="store_true", help="also write NAME.preview.png")
-    add("--skip-finished", action="store_true", help="pass over drawings whose results are newer than they are")
+    add("--skip-finished", action="store_true", help="pass over drawings that were already made with these options")
     _add_options(add, *OPTIONS)
 
     add = command("segment", "label a drawing's parts, and find the knots between them")
@@ -167,7 +167,8 @@ def parser() -> argparse.ArgumentParser:
 
 def _add_in_and_out(add: Callable[..., object], output: str) -> None:
     add("source", type=Path, metavar="IN", help="an image, a strokes file, or a folder")
-    add("-o", "--output", type=Path, required=True, metavar="OUT", help=output)
+    add("-o", "--output", required=True, metavar="OUT", help=output)
+    add("--overwrite", action="store_true", help="also replace pictures and JSON files that may be your own work")
     add("--server", metavar="ADDRESS", help="send the work to a running server")
     add("--key", type=Path, metavar="FILE", help="this client's key, for a server that has keys")
     add("--ray", metavar="ADDRESS", help="spread the work over a running Ray cluster")

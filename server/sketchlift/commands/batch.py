@@ -1,21 +1,24 @@
 """Running one piece of work on a drawing, or on each drawing in a folder."""
 
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from ..sketch.decode import check_pixels, eight_bit
-from ..wire.data import Drawing, Strokes
-from ..wire.errors import InputError, NoServerError, SketchliftError, VersionError
-from ..wire.files import read_bytes, write_atomically
-from .paths import PathLike, drawings_in, result_names
+from ..sketch.decode import check_pixels, eight_bit, is_strokes, strokes_in
+from ..wire.data import Drawing, Options, Strokes
+from ..wire.errors import InputError, NoServerError, SketchliftError, VersionError, is_lack_of_memory
+from ..wire.files import read_bytes
+from .paths import PathLike, drawings_in, is_folder, result_names
+from .protection import Writer
 
 Source = PathLike | Drawing | Image.Image | Sequence[Any] | dict[str, Any]
 
@@ -36,41 +39,47 @@ class Task:
     name: str
     in_folder: bool
 
+    def about(self, message: str) -> str:
+        return f"{self.source}: {message}" if isinstance(self.source, Path) else message
+
 
 def tasks_for(source: Source) -> list[Task]:
     source = as_path(source)
     if not isinstance(source, Path):
         return [Task(source, "drawing", False)]
-    paths = drawings_in(source) if source.is_dir() else [source]
-    return [Task(path, name, source.is_dir()) for path, name in zip(paths, result_names(paths))]
+    many = is_folder(source)
+    paths = drawings_in(source) if many else [source]
+    return [Task(path, name, many) for path, name in zip(paths, result_names(paths))]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a task: its `value`, or an `error`, or it was `skipped`. The user should hear the `remarks`."""
+
+    value: Any = None
+    error: SketchliftError | None = None
+    skipped: bool = False
+    remarks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Batch:
-    """`work` gives a task's value and the files to write, for `lanes` tasks at a time.
+    """`work` gives a task's outcome and the files to write, for `lanes` tasks at a time.
 
-    No input, of the tasks or `also_read`, is overwritten. Tasks that are `finished` are passed over.
+    No input, of the tasks or `also_read`, is ever replaced, and other drawings only with `overwrite`.
     """
 
     tasks: list[Task]
-    work: Callable[[Task, Drawing], tuple[Any, dict[Path, bytes]]]
+    work: Callable[[Task, Drawing], tuple[Outcome, dict[Path, bytes]]]
     lanes: int
+    options: Options
+    overwrite: bool
     also_read: Sequence[Path] = ()
-    finished: Callable[[Task], bool] = lambda task: False
 
-    def outcomes(self) -> Iterator[tuple[Any, Any]]:
-        """Each source with its value or its error. Only trouble with the server, which all would share, is raised."""
-        sources = [*(task.source for task in self.tasks), *self.also_read]
-        inputs = {_identity(source) for source in sources if isinstance(source, Path)} - {None}
-
-        def attempt(task: Task) -> tuple[Any, Any]:
-            try:
-                return task.source, None if self.finished(task) else self._run(task, inputs)
-            except (NoServerError, VersionError):
-                raise
-            except SketchliftError as error:
-                return task.source, error
-
+    def outcomes(self) -> Iterator[Outcome]:
+        """One for each task, in order. Only trouble with the server, which all would share, is raised."""
+        writer = Writer([*(task.source for task in self.tasks), *self.also_read], self.overwrite)
+        attempt = partial(self._attempt, writer)
         if self.lanes == 1:
             yield from map(attempt, self.tasks)
             return
@@ -83,40 +92,51 @@ class Batch:
 
     def finish(self) -> Any:
         """The one drawing's value, or for a folder a dict of them by path."""
+        outcomes = list(self.outcomes())
+        for remark in (remark for outcome in outcomes for remark in outcome.remarks):
+            warnings.warn(remark, stacklevel=3)
         if not self.tasks[0].in_folder:
-            ((_, outcome),) = self.outcomes()
-            if isinstance(outcome, SketchliftError):
-                raise outcome
-            return outcome
-        outcomes = dict(self.outcomes())
-        errors = {path: outcome for path, outcome in outcomes.items() if isinstance(outcome, SketchliftError)}
-        if errors:
-            raise FolderError(errors, {path: outcome for path, outcome in outcomes.items() if path not in errors})
-        return outcomes
+            if outcomes[0].error:
+                raise outcomes[0].error
+            return outcomes[0].value
+        by_path: dict[Any, Outcome] = {task.source: outcome for task, outcome in zip(self.tasks, outcomes)}
+        values = {path: outcome.value for path, outcome in by_path.items() if not outcome.error}
+        if errors := {path: outcome.error for path, outcome in by_path.items() if outcome.error}:
+            raise FolderError(errors, values)
+        return values
 
-    def _run(self, task: Task, inputs: set[tuple[int, int] | None]) -> Any:
-        drawing = as_drawing(task.source)
+    def _attempt(self, writer: Writer, task: Task) -> Outcome:
+        """An error is made anew, since its traceback would hold the drawing's memory until the batch ends."""
         try:
-            value, files = self.work(task, drawing)
+            outcome, files = self._work_on(task, as_drawing(task.source))
+            writer.write(files)
+            return outcome
         except (NoServerError, VersionError):
             raise
         except SketchliftError as error:
-            raise type(error)(f"{task.source}: {error}") if isinstance(task.source, Path) else error from None
-        for path in files:
-            if _identity(path) in inputs:
-                raise InputError(f"{path} is an input, so choose another place for the output.")
-        for path, content in files.items():
-            write_atomically(path, content)
-        return value
+            return Outcome(error=type(error)(str(error)))
+        except Exception as error:
+            if not is_lack_of_memory(error):
+                raise
+            return Outcome(error=SketchliftError(task.about("There is not enough memory for this drawing.")))
+
+    def _work_on(self, task: Task, drawing: Drawing) -> tuple[Outcome, dict[Path, bytes]]:
+        try:
+            remarks = _unused_options(self.options, task) if is_strokes(drawing) else []
+            outcome, files = self.work(task, drawing)
+        except (NoServerError, VersionError):
+            raise
+        except SketchliftError as error:
+            raise type(error)(task.about(str(error))) from None
+        return replace(outcome, remarks=(*map(task.about, remarks), *outcome.remarks)), files
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for a file under any of its names."""
-    try:
-        found = path.stat()
-    except OSError:
-        return None
-    return found.st_dev, found.st_ino
+def _unused_options(options: Options, task: Task) -> list[str]:
+    """Remarks for a drawing that is strokes. In a folder, the crop may be meant for the images beside it."""
+    if any(options.crop) and not task.in_folder:
+        raise InputError("A crop is for images, and this drawing is strokes, so delete the strokes instead.")
+    given = {"crop": any(options.crop), "sensitivity": options.sensitivity != Options.sensitivity}
+    return [f"The {name} is for images, and does nothing to these strokes." for name in given if given[name]]
 
 
 def as_path(source: Any) -> Any:
@@ -133,4 +153,4 @@ def as_drawing(source: Any) -> Drawing:
         check_pixels(source)
     if isinstance(source, Drawing):
         return source
-    return Strokes.from_lists(source.get("strokes", ()) if isinstance(source, dict) else source)
+    return strokes_in(source) if isinstance(source, dict) else Strokes.from_lists(source)

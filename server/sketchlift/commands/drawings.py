@@ -10,58 +10,64 @@ from ..asset.export import png
 from ..geometry.frames import VIEWPOINTS
 from ..parts.picture import coloured
 from ..sketch.picture import inked
-from ..wire.data import Drawing, Drawings, Options, Request, Segmentation, Strokes, check_choice
-from .batch import Batch, Source, Task, tasks_for
+from ..wire.data import Drawing, Drawings, Options, Request, check_choice
+from .batch import Batch, Outcome, Source, Task, tasks_for
 from .paths import DRAWING_FORMATS, Destination, PathLike
 from .places import place_for
 
 _JSON_KEYS = ("category", "parts", "units", "template", "knots", "strokes")
 
 
-def plan_segment(source: Source, output: PathLike | None, *, format: str | None = None, **settings: Any) -> Batch:
+def plan_segment(
+    source: Source, output: PathLike | None, *, format: str | None = None, overwrite: bool = False, **settings: Any
+) -> Batch:
     tasks = tasks_for(source)
-    destination = None if output is None else Destination.of(Path(output), format, DRAWING_FORMATS, tasks[0].in_folder)
+    destination = None if output is None else Destination.of(output, format, DRAWING_FORMATS, tasks[0].in_folder)
     place, options = place_for(settings), Options.from_dict(settings)
 
-    def work(task: Task, drawing: Drawing) -> tuple[Segmentation, dict[Path, bytes]]:
+    def work(task: Task, drawing: Drawing) -> tuple[Outcome, dict[Path, bytes]]:
         found = place.ask(Request("segment", drawing, options=options))
         if destination is None:
-            return found, {}
+            return Outcome(found), {}
         if destination.format == "png":
-            return found, {destination.path(task.name): png(coloured(found))}
-        return found, {
+            return Outcome(found), {destination.path(task.name): png(coloured(found))}
+        return Outcome(found), {
             destination.path(task.name): json.dumps({key: getattr(found, key) for key in _JSON_KEYS}).encode()
         }
 
-    return Batch(tasks, work, place.lanes)
+    return Batch(tasks, work, place.lanes, options, overwrite)
 
 
-def plan_vary(source: Source, output: PathLike | None, *, format: str | None = None, **settings: Any) -> Batch:
+def plan_vary(
+    source: Source, output: PathLike | None, *, format: str | None = None, overwrite: bool = False, **settings: Any
+) -> Batch:
     check_choice("format", format or DRAWING_FORMATS[0], DRAWING_FORMATS)
     numbers = {name: settings.pop(name) for name in ("count", "strength", "seed") if name in settings}
     tasks, place = tasks_for(source), place_for(settings)
-    pattern = Request("vary", b"", options=Options.from_dict(settings), **numbers)
+    options = Options.from_dict(settings)
+    pattern = Request("vary", b"", options=options, **numbers)
 
-    def work(task: Task, drawing: Drawing) -> tuple[list[Strokes], dict[Path, bytes]]:
+    def work(task: Task, drawing: Drawing) -> tuple[Outcome, dict[Path, bytes]]:
         variants = place.ask(replace(pattern, source=drawing))
         names = (f"{task.name}-{k + 1:0{len(str(pattern.count))}}" for k in range(pattern.count))
-        return list(variants.each), _files(names, variants, output, format)
+        return Outcome(list(variants.each)), _files(names, variants, output, format)
 
-    return Batch(tasks, work, place.lanes)
+    return Batch(tasks, work, place.lanes, options, overwrite)
 
 
-def plan_redraw(source: Source, output: PathLike | None, *, format: str | None = None, **settings: Any) -> Batch:
+def plan_redraw(
+    source: Source, output: PathLike | None, *, format: str | None = None, overwrite: bool = False, **settings: Any
+) -> Batch:
     check_choice("format", format or DRAWING_FORMATS[0], DRAWING_FORMATS)
     tasks, place = tasks_for(source), place_for(settings)
     options = Options.from_dict(settings)
 
-    def work(task: Task, drawing: Drawing) -> tuple[dict[str, Strokes], dict[Path, bytes]]:
+    def work(task: Task, drawing: Drawing) -> tuple[Outcome, dict[Path, bytes]]:
         views = place.ask(Request("redraw", drawing, options=options))
-        return dict(zip(VIEWPOINTS, views.each)), _files(
-            (f"{task.name}-{n}" for n in VIEWPOINTS), views, output, format
-        )
+        names = (f"{task.name}-{name}" for name in VIEWPOINTS)
+        return Outcome(dict(zip(VIEWPOINTS, views.each))), _files(names, views, output, format)
 
-    return Batch(tasks, work, place.lanes)
+    return Batch(tasks, work, place.lanes, options, overwrite)
 
 
 def _files(names: Iterable[str], drawings: Drawings, folder: PathLike | None, format: str | None) -> dict[Path, bytes]:

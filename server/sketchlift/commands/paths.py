@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ..wire.data import check_choice
 from ..wire.errors import InputError
+from ..wire.files import explained
+from .seals import is_sealed
 
 PathLike = str | os.PathLike[str]
 
@@ -16,15 +18,29 @@ DRAWING_FORMATS = ("json", "png")
 PREVIEW_SUFFIX, POINTS_SUFFIX = ".preview.png", ".points.ply"
 
 
+def is_named_as_drawing(path: Path) -> bool:
+    return path.suffix.lower() in _DRAWINGS
+
+
+def is_folder(path: Path) -> bool:
+    """False also if it cannot be looked at. Reading or writing it will say why."""
+    return os.path.isdir(path)  # noqa: PTH112
+
+
 def drawings_in(folder: Path) -> list[Path]:
-    try:
-        files = sorted(path for path in folder.iterdir() if path.suffix.lower() in _DRAWINGS and not path.is_dir())
-    except OSError as error:
-        raise InputError(f"Cannot read {folder}: {error.strerror}.") from error
-    files = [path for path in files if not path.name.startswith(".") and not path.name.endswith(PREVIEW_SUFFIX)]
+    with explained("read", folder):
+        files = sorted(path for path in folder.iterdir() if is_named_as_drawing(path) and not is_folder(path))
+    files = [path for path in files if not path.name.startswith(".") and not _is_own_preview(path)]
     if not files:
         raise InputError(f"{folder} holds no images or stroke files.")
     return files
+
+
+def _is_own_preview(path: Path) -> bool:
+    try:
+        return path.name.endswith(PREVIEW_SUFFIX) and is_sealed(path)
+    except InputError:
+        return False
 
 
 def result_names(drawings: list[Path]) -> list[str]:
@@ -64,14 +80,16 @@ class Destination:
     is_folder: bool
 
     @classmethod
-    def of(cls, output: Path, format: str | None, formats: tuple[str, ...], for_many: bool) -> "Destination":
+    def of(cls, output: PathLike, format: str | None, formats: tuple[str, ...], for_many: bool) -> "Destination":
         """With no format given, it is the output's extension, or else the first of `formats`."""
-        is_folder = for_many or output.is_dir() or not output.suffix
-        chosen = format or formats[0] if is_folder else output.suffix[1:].lower()
+        path = Path(output)
+        # A Path forgets a last slash.
+        to_folder = for_many or not path.suffix or not os.fspath(output).endswith(path.name) or is_folder(path)
+        chosen = format or formats[0] if to_folder else path.suffix[1:].lower()
         check_choice("format", chosen, formats)
         if format not in (None, chosen):
-            raise InputError(f"The format is {format}, but the output's name ends in {output.suffix}.")
-        return cls(output, chosen, is_folder)
+            raise InputError(f"The format is {format}, but the output's name ends in {path.suffix}.")
+        return cls(path, chosen, to_folder)
 
     def path(self, name: str) -> Path:
         return self.output / f"{name}.{self.format}" if self.is_folder else self.output

@@ -5,20 +5,27 @@ Each place's imports wait until it is chosen, because a call to a server must no
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from ..service.maker import maker
 from ..wire.data import Request
 from ..wire.errors import InputError
+from ..wire.files import explained
 from .paths import PathLike
+from .shrinking import sendable
 
 
 @dataclass(frozen=True)
 class Place:
-    """`ask` gives a request's answer, and may be called by `lanes` threads at once."""
+    """`ask` gives a request's answer, and may be called by `lanes` threads at once.
+
+    `maker` names the version and the weights that answer.
+    """
 
     ask: Callable[[Request], Any]
+    maker: Callable[[], str]
     lanes: int = 1
 
 
@@ -33,15 +40,19 @@ def place_for(settings: dict[str, Any]) -> Place:
         from ..wire.address import checked
         from ..wire.client import Remote
 
-        return Place(Remote(checked(server, keyed=bool(key)), _path(key)).ask)
+        remote = Remote(checked(server, keyed=bool(key)), _path(key))
+        return Place(lambda request: remote.ask(sendable(request)), cache(lambda: str(remote.about().get("maker"))))
+    folder = _path(weights)
     if ray:
         from .cluster import on_ray
 
-        return Place(*on_ray(ray, _path(weights)))
+        ask, lanes = on_ray(ray, folder)
+        return Place(ask, partial(maker, folder), lanes)
     from ..operations import load_all, perform
 
-    load_all(_path(weights))
-    return Place(partial(perform, weights=_path(weights)))
+    with explained("read", folder or Path("the shipped weights")):
+        load_all(folder)
+    return Place(partial(perform, weights=folder), partial(maker, folder))
 
 
 def _path(path: PathLike | None) -> Path | None:

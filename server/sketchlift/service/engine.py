@@ -12,8 +12,9 @@ import torch
 from ..networks.device import best_device
 from ..operations import load_all, perform
 from ..pipeline import Progress
+from ..sketch.svg import meanwhile
 from ..wire.data import Request, Strokes
-from ..wire.errors import CancelledError, SketchliftError
+from ..wire.errors import CancelledError, SketchliftError, is_lack_of_memory
 from ..wire.messages import Message, error_message
 from ..wire.payloads import answer_message, read_request
 from .pipe import receive, send
@@ -28,11 +29,12 @@ def respond(request: Message, weights: Path | None, progress: Progress = lambda 
         return answer_message(request.id, perform(read_request(request), weights, progress))
     except SketchliftError as error:
         return error_message(request.id, error)
-    except (torch.OutOfMemoryError, MemoryError):
-        failure = SketchliftError("The server ran out of memory, so free some on its GPU or lower the quality.")
     except Exception as error:
-        logging.getLogger(__name__).exception("A request failed.")
-        failure = SketchliftError(f"The server failed with {type(error).__name__}.")
+        if isinstance(error, torch.OutOfMemoryError) or is_lack_of_memory(error):
+            failure = SketchliftError("The server ran out of memory, so free some there or lower the quality.")
+        else:
+            logging.getLogger(__name__).exception("A request failed.")
+            failure = SketchliftError(f"The server failed with {type(error).__name__}.")
     # Here, and not in the handler, whose traceback still holds the tensors.
     torch.cuda.empty_cache()
     return error_message(request.id, failure)
@@ -45,17 +47,22 @@ def main(weights: Path | None) -> None:
     os.dup2(2, 1)
 
     def progress(step: str) -> None:
-        send(outlet, Message("progress", request.id, {"step": step}))
-        if receive(inlet).kind == "cancel":
+        try:
+            send(outlet, Message("progress", request.id, {"step": step}))
+            wanted = receive(inlet).kind != "cancel"
+        except (EOFError, OSError):  # The server has gone.
+            wanted = False
+        if not wanted:
             raise CancelledError("The request was cancelled.")
 
+    meanwhile.set(lambda: progress("sketch"))
     try:
         load_all(weights)
         perform(_WARM_UP, weights)
     except SketchliftError as error:
         send(outlet, error_message("", error))
         return
-    with contextlib.suppress(EOFError, BrokenPipeError), outlet:
+    with contextlib.suppress(EOFError, OSError), outlet:
         send(outlet, Message("hello", "", {"device": best_device().type}))
         while True:
             request = receive(inlet)

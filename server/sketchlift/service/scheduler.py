@@ -56,6 +56,11 @@ class Scheduler:
             job = self._known.get((client, request_id))
             return job and self._drop(job)
 
+    def forget(self, client: bytes) -> list[Job]:
+        """Drop all of a client's jobs, and return them."""
+        with self._changed:
+            return [self._drop(job) for job in list(self._known.values()) if job.client == client]
+
     def take(self, timeout: float | None) -> Job | None:
         """The next job; None if there is none in time, or if the scheduler is closed."""
         with self._changed:

@@ -16,6 +16,7 @@ from ..wire.errors import CancelledError, InputError, ProtocolError, SketchliftE
 from ..wire.messages import MOST_BYTES, PROTOCOL, Message, check_versions, decode, encode, error_message
 from ..wire.payloads import check_size
 from .access import ZAP_ADDRESS, require_keys, verdict
+from .maker import maker
 from .scheduler import Job, Scheduler
 from .worker import Worker
 
@@ -38,6 +39,7 @@ def serve(
     ):
         # The queues are short, so that a client that floods or never reads cannot use up memory.
         gate.linger, clients.linger, clients.maxmsgsize, clients.rcvhwm, clients.sndhwm = 0, 200, MOST_BYTES, 8, 500
+        clients.router_mandatory = True
         replies.bind(_REPLIES)
         if keys:
             gate.bind(ZAP_ADDRESS)
@@ -50,7 +52,7 @@ def serve(
         with Worker(context, _REPLIES, jobs, weights, release_after) as worker:
             if until_stdin_closes:
                 threading.Thread(target=_set_at_end_of_input, args=[stop], daemon=True).start()
-            desk = Desk(clients, jobs, worker.device)
+            desk = Desk(clients, jobs, {"device": worker.device, "maker": maker(weights)})
             print(f"Listening on {clients.getsockopt_string(zmq.LAST_ENDPOINT)} ({worker.device})", flush=True)
             while not stop.is_set():
                 ready = zmq.select([gate, clients, replies], [], [], 0.2)[0]
@@ -65,9 +67,9 @@ def serve(
 class Desk:
     """Sees that each request gets one last reply, and one line in the log."""
 
-    def __init__(self, clients: zmq.Socket, jobs: Scheduler, device: str) -> None:
+    def __init__(self, clients: zmq.Socket, jobs: Scheduler, about: dict[str, str]) -> None:
         self._clients, self._jobs = clients, jobs
-        self._about = {"version": version("sketchlift"), "device": device}
+        self._about = {"version": version("sketchlift"), **about}
 
     def take_in(self, client: bytes, *frames: bytes) -> None:
         request_id = ""
@@ -106,11 +108,24 @@ class Desk:
         self._conclude(job, encode(error_message(job.request.id, error)), str(error))
 
     def _conclude(self, job: Job, frames: list[bytes], outcome: str) -> None:
-        log.info("%s, %.0f ms: %r", job.request.kind, 1000 * (time.monotonic() - job.arrived), outcome)
+        _log_end(job, outcome)
         self._send(job.client, frames)
 
     def _send(self, client: bytes, frames: list[bytes]) -> None:
-        self._clients.send_multipart([client, *frames], copy=False)
+        """Work is reported before each step, so this is where a client is found to have gone."""
+        try:
+            self._clients.send_multipart([client, *frames], zmq.NOBLOCK, copy=False)
+        except zmq.Again:  # It is there, and does not read.
+            pass
+        except zmq.ZMQError as error:
+            if error.errno != zmq.EHOSTUNREACH:
+                raise
+            for job in self._jobs.forget(client):
+                _log_end(job, "The client has gone.")
+
+
+def _log_end(job: Job, outcome: str) -> None:
+    log.info("%s, %.0f ms: %r", job.request.kind, 1000 * (time.monotonic() - job.arrived), outcome)
 
 
 def _set_at_end_of_input(stop: threading.Event) -> None:

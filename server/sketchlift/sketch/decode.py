@@ -1,54 +1,58 @@
 """The content of a file, as strokes or as an image."""
 
 import gc
-import io
 import itertools
 import json
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
-from ..wire.data import MOST_POINTS, Strokes
+from ..wire.data import MOST_POINTS, Drawing, Strokes
 from ..wire.errors import InputError
+from .images import read_image
 from .svg import render_svg
 
-IMAGE_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
-MOST_PIXELS = 100_000_000
+_MOST_VALUES = 8 * MOST_POINTS
 _POINT = re.compile(rb"\[[\s\0]*[-0-9]")
+
+
+def opened(drawing: Drawing) -> Strokes | Image.Image:
+    if isinstance(drawing, np.ndarray):
+        check_pixels(drawing)
+        return Image.fromarray(drawing)
+    return decode(drawing) if isinstance(drawing, bytes) else drawing
+
+
+def is_strokes(drawing: Drawing) -> bool:
+    return _first_character(drawing) in (b"{", b"[") if isinstance(drawing, bytes) else isinstance(drawing, Strokes)
 
 
 def decode(content: bytes) -> Strokes | Image.Image:
     """The kind of file is told from its content, since names mislead."""
     if not content:
         raise InputError("The file is empty.")
-    # Text, in whichever Unicode encoding, less its byte-order mark. The parsers do the real decoding.
-    first = content[:4096].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]
-    if first in (b"{", b"["):
+    if is_strokes(content):
         with _without_collector():
             return _strokes(content)
-    if first == b"<":
-        return eight_bit(render_svg(content))
-    too_large = f"The image is larger than {MOST_PIXELS // 1_000_000} megapixels."
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(content), formats=IMAGE_FORMATS)
-            if image.width * image.height > MOST_PIXELS:
-                raise InputError(too_large)
-            image.load()
-            ImageOps.exif_transpose(image, in_place=True)
-    except Image.DecompressionBombError as error:
-        raise InputError(too_large) from error
-    except Image.UnidentifiedImageError as error:
-        raise InputError(
-            "The file is neither a PNG, JPEG, WebP, TIFF, BMP, GIF or SVG image nor a strokes file."
-        ) from error
-    except (OSError, SyntaxError, ValueError) as error:
-        raise InputError("The image file is damaged or cut short.") from error
-    return eight_bit(image)
+    return eight_bit(render_svg(content) if _first_character(content) == b"<" else read_image(content))
+
+
+def strokes_in(document: object) -> Strokes:
+    """A strokes file's parsed content. Quick, Draw! calls its strokes the "drawing"."""
+    match document:
+        case {"strokes": strokes} if isinstance(strokes, list | tuple | np.ndarray):
+            return Strokes.from_lists(strokes)
+        case {"drawing": list(strokes)}:
+            return Strokes.from_lists(strokes, xs_and_ys=True)
+    raise InputError('A strokes file must look like {"strokes": [[[x, y], ...], ...]}.')
+
+
+def _first_character(content: bytes) -> bytes:
+    """Of text in whichever Unicode encoding, less its byte-order mark. The parsers do the real decoding."""
+    return content[:4096].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]
 
 
 def eight_bit(image: Image.Image) -> Image.Image:
@@ -81,10 +85,11 @@ def _strokes(content: bytes) -> Strokes:
     # Counted before parsing, which takes many times the file's size in memory.
     if content.count(b"[") > MOST_POINTS and any(itertools.islice(_POINT.finditer(content), MOST_POINTS, None)):
         raise InputError(f"The drawing has more than {MOST_POINTS:,} points.")
+    if content.count(b",") > _MOST_VALUES:
+        raise InputError(f"The strokes file has more than {_MOST_VALUES:,} values.")
     try:
-        document = json.loads(content)
+        return strokes_in(json.loads(content))
     except (ValueError, RecursionError) as error:
+        if str(error).startswith("Extra data"):
+            raise InputError("The strokes file goes on after its first drawing, so give each its own file.") from error
         raise InputError("The strokes file is damaged or cut short: it is not valid JSON.") from error
-    if not isinstance(document, dict) or not isinstance(document.get("strokes"), list):
-        raise InputError('A strokes file must look like {"strokes": [[[x, y], ...], ...]}.')
-    return Strokes.from_lists(document["strokes"])

@@ -8,6 +8,7 @@ from skimage.morphology import reconstruction, skeletonize
 from ..geometry.planes import averaged, closed, grown, labelled, shrunk
 from ..wire.data import Options
 from ..wire.errors import InputError
+from .strays import stray_marks
 
 _SEARCH_SIZE = 512
 _TRACE_SIZE = 512
@@ -66,6 +67,7 @@ class _Page:
         self.ink = _without_clutter(_stands_out(contrast, strictness), photo=np.ptp(self.paper[0]) > 0)
         if not self.ink.any():
             raise InputError(_BLANK)
+        self.ink = _without_strays(self.ink)
 
     def lines_in(self, close_up: Image.Image, box: np.ndarray) -> np.ndarray:
         """Centre lines, one pixel wide, in a closer look at `box`, which is in the page's pixels."""
@@ -158,6 +160,15 @@ def _without_clutter(ink: np.ndarray, photo: bool) -> np.ndarray:
     keep[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False
     keep[np.bincount(labels[ink], central[ink], count + 1).argmax()] = True
     return ink & keep.take(labels)
+
+
+def _without_strays(ink: np.ndarray) -> np.ndarray:
+    kept = ink.astype(np.uint8)
+    marks = cv2.findContours(kept, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    boxes = np.array([cv2.boundingRect(mark) for mark in marks])
+    for stray in np.flatnonzero(stray_marks(boxes[:, :2], boxes[:, :2] + boxes[:, 2:] - 1)):
+        cv2.drawContours(kept, [marks[stray]], 0, (0,), cv2.FILLED)
+    return kept.view(bool)
 
 
 def _without_pen(ink: np.ndarray) -> np.ndarray:

@@ -9,9 +9,10 @@ from ..geometry.frames import FILL, similarity
 from ..geometry.raster import INK_SIZE, mark
 from ..wire.data import MOST_POINTS, Drawing, Options, Strokes
 from ..wire.errors import InputError
-from .decode import check_pixels, decode
+from .decode import opened
 from .ink import centre_lines
 from .lines import Lines, trace
+from .strays import stray_marks
 
 _DEFAULTS = Options()
 
@@ -20,19 +21,20 @@ _DEFAULTS = Options()
 class Sketch:
     """A drawing on the canvas, and the (4, 4) way back from there.
 
-    `ink` and `side` are bool rasters. `lines` are the drawing's own strokes, less the empty ones, and
-    `stroke_counts` has the length of them all. For an image it is None, and the lines are traced.
+    `ink` and `side` are bool rasters. For strokes, `lines` are the `given` ones less those that are empty or `stray`,
+    which is (S,) bool. For an image those two are None, and the lines are traced.
     """
 
     ink: np.ndarray
     lines: Lines
-    stroke_counts: np.ndarray | None
+    given: Strokes | None
+    stray: np.ndarray | None
     side: np.ndarray | None
     to_sketch_frame: np.ndarray
 
     @property
     def stroked(self) -> bool:
-        return self.stroke_counts is not None
+        return self.given is not None
 
     def as_strokes(self, lines: Lines) -> Strokes:
         """Lines on this canvas in the drawing's own units, y down."""
@@ -40,14 +42,23 @@ class Sketch:
             (lines.points * self.to_sketch_frame[0, 0] + self.to_sketch_frame[:2, 3]) * [1, -1], lines.counts
         )
 
+    def with_strays(self, lines: Lines) -> Strokes:
+        """As `as_strokes`, for lines that stand for its own one by one, with the stray marks back where they were."""
+        strokes = self.as_strokes(lines)
+        if self.given is None or self.stray is None or not self.stray.any():
+            return strokes
+        new, old = iter(strokes.by_stroke(strokes.points)), self.given.by_stroke(self.given.points)
+        return Strokes.from_lists([own if stray else next(new) for own, stray in zip(old, self.stray) if len(own)])
+
 
 def normalise(drawing: Drawing, side: Drawing | None = None, options: Options = _DEFAULTS) -> Sketch:
-    points, strokes, counts = _ink_of(drawing, options)
+    source = opened(drawing)
+    points, strokes, stray = _ink_of(source, options)
     centre, half = _box(points)
     reach, beside = half.max(), None
     if side is not None:
         try:
-            beside = _ink_of(side, replace(options, crop=Options.crop))[0]
+            beside = _ink_of(opened(side), replace(options, crop=Options.crop))[0]
             side_centre, side_half = _box(beside)
         except InputError as error:
             raise InputError(f"Side drawing: {error}") from error
@@ -59,25 +70,21 @@ def normalise(drawing: Drawing, side: Drawing | None = None, options: Options = 
     ink = mark((points - centre) / scale)
     lines = trace(ink) if strokes is None else Lines((strokes.points - centre) / scale, strokes.counts)
     back = similarity(np.eye(3) * scale, np.append(centre, 0))
-    return Sketch(ink, lines, counts, None if beside is None else mark(beside / scale), back)
+    given = source if isinstance(source, Strokes) else None
+    return Sketch(ink, lines, given, stray, None if beside is None else mark(beside / scale), back)
 
 
-def opened(drawing: Drawing) -> Strokes | Image.Image:
-    if isinstance(drawing, np.ndarray):
-        check_pixels(drawing)
-        return Image.fromarray(drawing)
-    return decode(drawing) if isinstance(drawing, bytes) else drawing
-
-
-def _ink_of(drawing: Drawing, options: Options) -> tuple[np.ndarray, Lines | None, np.ndarray | None]:
-    """(N, 2) points all along the ink in the sketch frame; and the strokes and their counts, if there are any."""
-    source = opened(drawing)
+def _ink_of(source: Strokes | Image.Image, options: Options) -> tuple[np.ndarray, Lines | None, np.ndarray | None]:
+    """(N, 2) points all along the ink in the sketch frame; and of strokes, those that count and which are stray."""
     if not isinstance(source, Strokes):
         return centre_lines(source, options), None, None
-    lines = _checked(source)
+    lines, stray = _checked(source), np.zeros(len(source.counts), bool)
+    corners = (bound.reduceat(lines.points, lines.first) for bound in (np.minimum, np.maximum))
+    stray[source.counts > 0] = left_out = stray_marks(*corners)
+    lines = lines.only(~left_out) if left_out.any() else lines
     # A dense scribble is sampled more thinly, so that memory is bounded by the number of points.
     spacing = max(_box(lines.points)[1].max() / INK_SIZE, np.abs(np.diff(lines.points, axis=0)).sum() / MOST_POINTS)
-    return lines.subdivided(spacing).points, lines, source.counts
+    return lines.subdivided(spacing).points, lines, stray
 
 
 def _box(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,8 +9,8 @@ from ..geometry.planes import grown
 from ..geometry.raster import mark
 from ..wire.data import Drawing, Options, Picture, Strokes
 from ..wire.errors import InputError
+from .decode import opened
 from .ink import centre_lines, crop_box
-from .normalise import opened
 
 _SIZE = 256
 _INK = (235, 30, 50)

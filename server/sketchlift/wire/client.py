@@ -15,7 +15,7 @@ from .data import Answer, Request
 from .errors import NoServerError, SketchliftError
 from .keys import use_client_key
 from .messages import PROTOCOL, Message, check_versions, decode, encode
-from .payloads import read_answer, request_message
+from .payloads import check_size, read_answer, request_message
 
 _HEARTBEAT = 0.5
 _MOST_SENDS = 3
@@ -57,6 +57,8 @@ class Call:
         self.server: dict[str, Any] | None = None
         self.progress = "waiting"
         self._request = request_message(uuid.uuid4().hex, request) if request else None
+        if self._request:
+            check_size(self._request)
         self._sends, self._pending = 0, False
         self._began, self._beat = time.monotonic(), -math.inf
         self._unanswered_since: float | None = None

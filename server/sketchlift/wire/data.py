@@ -16,6 +16,7 @@ MOST_POINTS = 2_000_000
 KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild", "ink")
 FEWEST_FACES = 100
 THICKNESSES = (0.1, 4)
+_LONGEST_POINT = 8  # A tablet may add pressure, tilt, time and the like.
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,16 @@ class Strokes:
     counts: np.ndarray
 
     @classmethod
-    def from_lists(cls, strokes: Iterable[ArrayLike]) -> "Strokes":
-        """Values after a point's x and y, such as pressure, are passed over."""
+    def from_lists(cls, strokes: Iterable[ArrayLike], xs_and_ys: bool = False) -> "Strokes":
+        """Each stroke is a list of points, or as in Quick, Draw! a list of xs and a list of ys.
+
+        The strokes' shapes tell which, if `xs_and_ys` does not. Further values, such as pressure, are passed over.
+        """
         try:
-            lines = [_line(stroke) for stroke in strokes]
+            given: list[Any] = list(strokes)
+            if xs_and_ys or _are_xs_and_ys(given):
+                given = [np.column_stack([stroke[0], stroke[1]]) if len(stroke) else () for stroke in given]
+            lines = [_line(stroke) for stroke in given]
         except (TypeError, ValueError, LookupError, OverflowError) as error:
             raise InputError("Each stroke must be a list of [x, y] points.") from error
         return cls(np.concatenate([np.empty((0, 2)), *lines]), np.array([len(line) for line in lines], np.int64))
@@ -40,6 +47,21 @@ class Strokes:
 
     def to_lists(self) -> list[list[list[float]]]:
         return [stroke.tolist() for stroke in self.by_stroke(self.points)]
+
+
+def _are_xs_and_ys(strokes: list[Any]) -> bool:
+    """Such strokes all have two or three rows, which are as long as the stroke. A drawing's points are all one size."""
+    if any(len(stroke) not in (0, 2, 3) or len(set(map(len, stroke))) > 1 for stroke in strokes):
+        return False
+    lengths = {len(stroke[0]) for stroke in strokes if len(stroke)}
+    if lengths <= {2} or lengths == {3} or lengths == {1}:
+        return False
+    if max(lengths) > _LONGEST_POINT or (len(lengths) > 1 and lengths != {2, 3}):
+        return True
+    raise InputError(
+        "The strokes could be lists of points or lists of xs and ys, "
+        'so give each point just [x, y], or put xs and ys under the key "drawing".'
+    )
 
 
 def _line(stroke: Any) -> np.ndarray:

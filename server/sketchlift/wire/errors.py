@@ -1,5 +1,9 @@
 """Failures that a user can act on. Each message is one sentence, fit to show as it is."""
 
+import re
+
+_NO_MEMORY = re.compile("out of memory|insufficient memory|not enough memory|allocate memory|bad.alloc", re.IGNORECASE)
+
 
 class SketchliftError(Exception):
     code = "internal"
@@ -44,3 +48,10 @@ class NoServerError(SketchliftError):
 def error_from(code: str, message: str) -> SketchliftError:
     kinds = {kind.code: kind for kind in (InputError, ProtocolError, VersionError, BusyError, CancelledError)}
     return kinds.get(code, SketchliftError)(message)
+
+
+def is_lack_of_memory(error: Exception) -> bool:
+    """Torch, OpenCV and Pillow each say so with a general error of their own."""
+    return isinstance(error, MemoryError) or (
+        not isinstance(error, SketchliftError) and bool(_NO_MEMORY.search(str(error)))
+    )

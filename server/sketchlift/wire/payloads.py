@@ -18,9 +18,7 @@ def request_message(request_id: str, request: Request) -> Message:
     options = {name: value for name, value in options.items() if value != np.asarray(getattr(Options, name)).tolist()}
     numbers = {"count": int(request.count), "strength": float(request.strength), "seed": int(request.seed)}
     arrays = _arrays("drawing", request.source) | _arrays("side", request.side)
-    message = Message(request.kind, request_id, {"options": options, "live": request.live, **numbers}, arrays)
-    check_size(message)
-    return message
+    return Message(request.kind, request_id, {"options": options, "live": request.live, **numbers}, arrays)
 
 
 def check_size(request: Message) -> None:

@@ -1,0 +1,37 @@
+"""Fitting large drawings into one message."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from ..sketch.decode import opened
+from ..wire.data import Request, Strokes
+from ..wire.messages import MOST_BYTES
+
+
+def sendable(request: Request) -> Request:
+    """The request itself if it fits. Results are in a frame that does not depend on an image's resolution."""
+    drawings = {"source": request.source, "side": request.side}
+    if sum(map(_size, drawings.values())) <= MOST_BYTES:
+        return request
+    share = MOST_BYTES // (1 if request.side is None else 2)
+    return replace(request, **{role: _within(each, share) for role, each in drawings.items() if _size(each) > share})
+
+
+def _size(drawing: object) -> int:
+    if isinstance(drawing, Strokes):
+        return 8 * drawing.points.size + 4 * drawing.counts.size
+    if isinstance(drawing, np.ndarray):
+        return drawing.nbytes
+    return len(drawing) if isinstance(drawing, bytes) else 0
+
+
+def _within(drawing: Any, most_bytes: int) -> Any:
+    image = opened(drawing)
+    if isinstance(image, Strokes):
+        return image
+    scale = min(math.sqrt(most_bytes / (image.width * image.height * len(image.getbands()))), 1)
+    return np.asarray(image.resize([max(int(scale * side), 1) for side in image.size], Image.Resampling.BOX))
