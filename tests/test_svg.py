@@ -53,6 +53,8 @@ def test_a_line_is_found_however_it_is_styled(way):
         (":root{--ink:var(--ink)} g{stroke:red}", 'stroke="var(--ink)"'),
         ("", 'stroke="blue" style="stroke:light-dark(rgb(255, 0, 0), var(--dark, #fff))"'),
         ("", 'style="stroke:#f00;stroke:color(display-p3 0.9175 0.2003 0.1386)"'),
+        ("", 'stroke="hsl(0deg 100% 50%)"'),
+        ("", 'style="stroke:#f00 icc-color(press, 0, 1, 1, 0)"'),
         ("", 'stroke="oklch(62.8% 0.2577 29.23)"'),
         ("", 'stroke="rgb(255 0 0 / 100%)"'),
     ],

@@ -13,11 +13,11 @@ from ..wire.errors import InputError
 MOST_CHARACTERS = 500_000
 _LONGEST_VALUE = 10_000
 _EMBEDDED_FILE = re.compile(r"url\(\s*[\"']?data:[^)]*\)")  # Fonts, which are long and are not drawn.
-# The renderer knows rgb() and hsl(), but not with a slash before the opacity.
+# The renderer knows rgb() and hsl(), but not with a slash or a word inside.
 _NEW_COLOUR = re.compile(
-    r"\b(?:(?<!-)(?:color|color-mix|hwb|(?:ok)?l(?:ab|ch)|contrast-color)\(|(?:rgb|hsl)a?\([^()]*/)", re.IGNORECASE
+    r"\b(?:(?<!-)(?:color|color-mix|hwb|(?:ok)?l(?:ab|ch)|contrast-color)\(|(?:rgb|hsl)a?\([^()]*[/a-z])", re.IGNORECASE
 )
-_NEEDS_WORK = re.compile(rf"\b(?:var|light-dark)\(|{_NEW_COLOUR.pattern}", re.IGNORECASE)
+_NEEDS_WORK = re.compile(rf"\b(?:var|light-dark|icc-color)\(|{_NEW_COLOUR.pattern}", re.IGNORECASE)
 
 Declarations = list[tuple[str, str, bool]]  # Each has a name, a value, and whether it is important.
 
@@ -55,7 +55,7 @@ def plain(value: str, variables: Mapping[str, str], depth: int = 0) -> str:
     if depth > 8 or len(value) > _LONGEST_VALUE:  # A variable that is made of itself.
         raise UndefinedError
     tokens = tinycss2.parse_component_value_list(value)
-    done = "".join(_plain_token(token, variables, depth + 1) for token in tokens)
+    done = "".join(_plain_token(token, variables, depth + 1) for token in tokens).strip()
     if len(done) > _LONGEST_VALUE:
         raise UndefinedError
     return done
@@ -67,6 +67,8 @@ def _plain_token(token: Any, variables: Mapping[str, str], depth: int) -> str:
     name, commas = token.lower_name, [at for at, each in enumerate(token.arguments) if each == ","]
     split = commas[0] if commas else len(token.arguments)
     first, rest = (tinycss2.serialize(part).strip() for part in (token.arguments[:split], token.arguments[split + 1 :]))
+    if name == "icc-color":  # It follows the same colour in sRGB.
+        return ""
     if name == "var" and first not in variables and not commas:
         raise UndefinedError
     if name in ("var", "light-dark"):

@@ -10,7 +10,7 @@ import threading
 
 import resvg_py
 
-_STACK = 128 << 20  # The renderer takes some 40 KiB for each group within a group.
+_STACK = 64 << 20  # The renderer takes some 40 KiB for each group within a group.
 _MOST_MEMORY = 2 << 30
 
 
