@@ -172,6 +172,8 @@ def test_a_stray_dot_changes_nothing_but_is_still_answered_for():
     plain, found = sketchlift.segment(bear), sketchlift.segment(dotted)
     assert found.strokes == dotted
     assert found.parts == [*plain.parts[:2], ["head", "head"], [], *plain.parts[2:]]
+    plain, varied = (sketchlift.vary(each, count=1)[0].to_lists() for each in (bear, dotted))
+    assert varied == [*plain[:2], dotted[2], *plain[2:]]
 
 
 def test_a_filled_shape_becomes_its_outline():

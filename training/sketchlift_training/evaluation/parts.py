@@ -22,7 +22,8 @@ def score_parts(
 ) -> tuple[str, dict[str, float], Callable[[], Image.Image]]:
     """The subject, the figures for each branch alone and fused, and a way to picture the fused result."""
     sketch = normalise(Strokes.from_lists(drawing.strokes))
-    truth = np.concatenate(drawing.parts or [])
+    assert drawing.parts and sketch.stray is not None
+    truth = np.concatenate([parts for parts, stray in zip(drawing.parts, sketch.stray) if not stray])
     figures = {}
     for branch in BRANCHES:
         template, units = units_of(ready(PartNet, weights), sketch, options.category, branch)
