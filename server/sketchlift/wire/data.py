@@ -1,7 +1,7 @@
 """What goes into a request and what comes out, the same in one process as across a socket."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -91,6 +91,7 @@ class Options:
     faces: int | None = None
     sensitivity: float = 0.5
     crop: tuple[float, ...] = (0, 0, 0, 0)
+    surface: str = "auto"
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
@@ -112,7 +113,7 @@ class Options:
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Options":
         for name in values:
-            check_choice("option", name, tuple(field.name for field in fields(cls)))
+            check_choice("option", name, tuple(each.name for each in fields(cls)))
         return cls(**values)
 
 
@@ -129,10 +130,14 @@ def check_number(name: str, value: Any, kind: type, low: float, high: float) -> 
 
 @dataclass(frozen=True)
 class Mesh:
-    """`vertices` (V, 3) and triangles `faces` (F, 3), anticlockwise from outside."""
+    """`vertices` (V, 3) and triangles `faces` (F, 3), anticlockwise from outside.
+
+    An exact mesh numbers each triangle's polygon in `polygons` (F,). A polygon is a disc of triangles.
+    """
 
     vertices: np.ndarray
     faces: np.ndarray
+    polygons: np.ndarray | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -177,7 +182,7 @@ class Result:
         linear, offset = matrix[:3, :3].T, matrix[:3, 3]
         return replace(
             self,
-            mesh=Mesh(self.mesh.vertices @ linear + offset, self.mesh.faces),
+            mesh=replace(self.mesh, vertices=self.mesh.vertices @ linear + offset),
             cloud=PointCloud(
                 self.cloud.points @ linear + offset, self.cloud.normals @ (linear / np.linalg.norm(linear[0]))
             ),

@@ -59,7 +59,8 @@ def read_answer(message: Message) -> Answer:
             case "picture":
                 return Picture(a["pixels"])
             case "result":
-                mesh, cloud = Mesh(a["vertices"], a["faces"]), PointCloud(a["points"], a["normals"])
+                mesh = Mesh(a["vertices"], a["faces"], polygons=a.get("polygons"))
+                cloud = PointCloud(a["points"], a["normals"])
                 parts = tuple(body["part_names"]), a["vertex_parts"], a["point_parts"]
                 return Result(mesh, cloud, body["category"], a["to_upright"], *parts)
             case "parts":
@@ -75,11 +76,12 @@ def read_answer(message: Message) -> Answer:
     raise ProtocolError(f"The server's answer is of an unknown kind, {message.kind!r:.40}.")
 
 
-def _typed(**arrays: np.ndarray) -> dict[str, np.ndarray]:
+def _typed(**arrays: np.ndarray | None) -> dict[str, np.ndarray]:
     """Bytes stay bytes; other integers travel as 32 bits and all else as 64-bit floats."""
     return {
         name: array if array.dtype == np.uint8 else array.astype("<i4" if array.dtype.kind in "iu" else "<f8")
         for name, array in arrays.items()
+        if array is not None
     }
 
 
