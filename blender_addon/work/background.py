@@ -37,6 +37,7 @@ class Background:
     held: bool = False
     changed: bool = True
     drew: bool = False
+    last_stroke: int = 0
     was_live: bool = False
 
 
@@ -123,14 +124,16 @@ def _advance(window: bpy.types.Window) -> None:
 
 def _notice_stroke(window: bpy.types.Window) -> None:
     """A sketch is read from the view that its first stroke was drawn in."""
-    drew, state.drew = state.drew, False
+    # A quick stroke can begin and end between two updates of the scene, where no handler sees it.
+    stroke = pen.last_stroke()
+    drew, state.drew, state.last_stroke = state.drew or stroke not in (0, state.last_stroke), False, stroke
     sketch, in_draw_mode = bpy.context.view_layer.objects.active, bpy.context.mode == "PAINT_GREASE_PENCIL"
     view = pen.main_view(window) if drew and in_draw_mode else None
     if view:
         frames = [layer.current_frame() for layer in sketch.data.layers]
         if not remembered_view(sketch) or sum(len(frame.drawing.strokes) for frame in frames if frame) <= 1:
             remember_view(sketch, view)
-    if in_draw_mode and state.changed:
+    if in_draw_mode and (state.changed or drew):
         state.changed = False
         state.watch.look(sketch, view)
 

@@ -13,6 +13,12 @@ def is_drawing() -> bool:
     return _running(_DRAWING)
 
 
+def last_stroke() -> int:
+    """A number that differs for each stroke of the brush, while that is the last thing done; and otherwise 0."""
+    done = bpy.context.window_manager.operators
+    return done[-1].as_pointer() if done and done[-1].bl_idname == "GREASE_PENCIL_OT_brush_stroke" else 0
+
+
 def is_mid_gesture() -> bool:
     """The scene must not change in the middle of a stroke or a move."""
     return _running(_CHANGING) or bpy.context.window_manager.is_interface_locked
