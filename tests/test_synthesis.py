@@ -1,6 +1,7 @@
 """Shapes, the drawings that are made of them, and their targets."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,16 +10,17 @@ from helpers import apart, oval
 from scipy import ndimage
 
 from sketchlift.geometry.raster import INK_SIZE
+from sketchlift.views.maps import Maps
 from sketchlift.wire.errors import InputError
-from sketchlift_training.drawing import targets as T
 from sketchlift_training.drawing.hand import Hand
-from sketchlift_training.drawing.people import Drawing, as_sample
+from sketchlift_training.drawing.people import Doodle, as_sample
 from sketchlift_training.drawing.sample import Wobble, draw_view, synthesise
 from sketchlift_training.drawing.subject import prepare
+from sketchlift_training.drawing.targets import target_maps
 from sketchlift_training.render import face_normals, render
 from sketchlift_training.shapes.builder import Builder
 from sketchlift_training.shapes.families import FAMILIES, procedural_shape
-from sketchlift_training.shapes.library import list_shapes
+from sketchlift_training.shapes.library import Entry, list_shapes, sampling_odds
 from sketchlift_training.shapes.shape import PARTS
 
 ALWAYS_HAS = {
@@ -38,6 +40,14 @@ ALWAYS_HAS = {
     "vehicle": {"body", "wheel"},
     "gun": {"barrel", "grip"},
     "assembly": {"body"},
+    "round teapot": {"body", "handle", "spout"},
+    "plump fish": {"body", "tail"},
+    "cart": {"body", "wheel"},
+    "house": {"body", "top"},
+    "crate": {"body"},
+    "barrel": {"body"},
+    "ring": set(),
+    "hat": {"body"},
 }
 
 
@@ -52,7 +62,7 @@ def test_each_family_is_labelled_and_varied_and_its_outline_follows_its_ink(fami
     assert np.std([np.log(np.ptp(s.vertices[:, 1]) / np.ptp(s.vertices[:, 2])) for s in shapes]) > 0.1
 
     sample = synthesise(prepare(replace(shapes[0], only_doodled=False)), rng, "clean")
-    mask = np.kron(sample.maps[T.MASK] >= 0.5, np.ones((2, 2), bool))
+    mask = np.kron(Maps.split(sample.maps).mask[0] >= 0.5, np.ones((2, 2), bool))
     assert np.percentile(apart(mask ^ ndimage.binary_erosion(mask), sample.ink), 95) <= 2.5
 
 
@@ -69,12 +79,15 @@ def test_targets_hold_a_hidden_layer_only_where_there_is_air_between():
     plates = [((-0.5, 0, z), (0.3, 0.8, 0.05)) for z in (0.75, -0.75)]
     subject, posed = boxes(*plates, ((0.5, 0, 0), (0.3, 0.8, 0.5)), ((0.5, 0, 0), (0.2, 0.2, 0.2)))
     source = Wobble(np.random.default_rng(0), 0).source()
-    maps = T.target_maps(
+    maps = target_maps(
         subject, posed, render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces), source, True
     )
-    channels = [T.MASK, T.FRONT, T.THICKNESS, T.LAYERED, T.FAR_FRONT, T.FAR_THICKNESS]
-    assert maps[channels, 64, 32] == pytest.approx([1, 0.8, 0.1, 1, -0.7, 0.1], abs=1e-3)
-    assert maps[channels, 64, 96] == pytest.approx([1, 0.5, 1, 0, 0, 0], abs=1e-3)
+    named = Maps.split(maps)
+    depths = np.concatenate(
+        [named.mask, named.front, named.thickness, named.layered, named.far_front, named.far_thickness]
+    )
+    assert depths[:, 64, 32] == pytest.approx([1, 0.8, 0.1, 1, -0.7, 0.1], abs=1e-3)
+    assert depths[:, 64, 96] == pytest.approx([1, 0.5, 1, 0, 0, 0], abs=1e-3)
     assert not maps[:, 64, 64].any()
 
 
@@ -131,9 +144,9 @@ def test_a_packs_dev_rows_are_kept_out_of_training(tmp_path):
 def test_a_labelled_doodle_gets_a_level_seat_and_an_upright_leg_or_wings_that_slope():
     def depth_gain_upward(subject, strokes, names, rows, columns):
         parts = [[name] * len(stroke) for stroke, name in zip(strokes, names)]
-        maps = as_sample(Drawing([np.array(s, float) for s in strokes], parts, subject), np.random.default_rng(3)).maps
-        row, column = np.nonzero(maps[T.HIT, rows, columns])
-        return np.polyfit(row / 64, maps[T.FRONT, rows, columns][row, column], 1)[0]
+        maps = as_sample(Doodle([np.array(s, float) for s in strokes], parts, subject), np.random.default_rng(3)).maps
+        row, column = np.nonzero(Maps.split(maps).front_normal[2, rows, columns])
+        return np.polyfit(row / 64, Maps.split(maps).front[0, rows, columns][row, column], 1)[0]
 
     seat, back = [(0, 5), (6, 5), (6, 8), (0, 8), (0, 5)], [(0, 5), (0, 0), (6, 0), (6, 5)]
     chair = "chair", [seat, back, [(0, 8), (0, 13)]], ["seat", "back", "leg"]
@@ -144,3 +157,9 @@ def test_a_labelled_doodle_gets_a_level_seat_and_an_upright_leg_or_wings_that_sl
         depth_gain_upward("airplane", [oval(0, 0, 7, 1.3), *wings], ["body", "wing", "wing"], np.s_[85:], np.s_[:])
         < -0.8
     )
+
+
+def test_toy_bricks_are_a_fifth_of_what_is_drawn_from_their_pack():
+    rows = [("a", "ldraw")] * 60 + [("a", "other")] * 40 + [("b", "other")] * 100
+    odds = sampling_odds([Entry(str(k), "prop", str(k), list, Path(pack), by) for k, (pack, by) in enumerate(rows)])
+    assert odds[:60].sum() / odds[:100].sum() == pytest.approx(0.2)

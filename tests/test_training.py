@@ -19,10 +19,11 @@ from safetensors.torch import save_file
 
 import sketchlift
 from sketchlift.cli import main
-from sketchlift.networks.weights import SHIPPED, load_network
+from sketchlift.networks.weights import SHIPPED, load_network, save_network
 from sketchlift_training.feed import batches
+from sketchlift_training.growing import grown
 from sketchlift_training.optimiser import Optimiser
-from sketchlift_training.sources import Sources
+from sketchlift_training.sources import Sources, held_back
 from sketchlift_training.stages import STAGES
 from sketchlift_training.trainer import _samples
 
@@ -112,3 +113,37 @@ def test_weights_in_the_first_format_open_whole(tmp_path):
     save_file(old.state_dict(), tmp_path / "views.safetensors", {"sketchlift": json.dumps(about)})
     opened, samples = load_network(type(old), tmp_path)
     assert samples == 7 and all(torch.equal(old.state_dict()[k], v) for k, v in opened.state_dict().items())
+
+
+@pytest.mark.parametrize("sizes", [{"wider": 16}, {"depth": 8}, {"finer": 1}, {"wider": 8, "depth": 7, "finer": 2}])
+def test_a_grown_network_starts_by_giving_what_the_shipped_one_gives(tmp_path, sizes):
+    stage, old = STAGES["views"], load_network(STAGES["views"].network, SHIPPED)[0].eval()
+    save_network(grown(old, **sizes), tmp_path, 1)
+    new = load_network(stage.network, tmp_path)[0].eval()
+    batch = next(batches(partial(_samples, stage, Sources([], []), [0]), 1, 0, torch.device("cpu")))
+    before, after = (stage.predict(network, batch) for network in (old, new))
+    assert torch.allclose(before.maps.stacked(), after.maps.stacked(), atol=1e-3)
+    assert torch.allclose(before.azimuth, after.azimuth, atol=1e-3)
+
+    sum(stage.losses(after, batch).values()).backward()
+    silent = [(w.grad[w == 0] != 0).sum() for w in new.parameters() if w.grad is not None]
+    assert sum(silent) > 3000  # What was added is listened to after one step.
+
+
+def test_a_run_keeps_its_best_weights_and_goes_on_with_its_optimiser(tmp_path):
+    small = arguments(tmp_path, "views", "--from", "scratch", "--width", 16, "--depth", 1, "--minutes", 1e-6)
+    for _ in range(3):
+        assert main(small) == 0
+    state = torch.load(tmp_path / "views-state.pt", weights_only=True)
+    assert state["steps"] == 3 == max(each["step"] for each in state["optimiser"]["adam"].values())
+    with (tmp_path / "views-held-back.csv").open() as table:
+        scores = [(float(row["loss"]), int(row["samples"])) for row in csv.DictReader(table)]
+    assert min(scores)[0] < scores[0][0]
+    assert load_network(STAGES["views"].network, tmp_path / "best")[1] == min(scores)[1]
+
+
+def test_what_is_held_back_is_never_trained_on_and_is_the_same_in_every_run():
+    groups = [f"group {k // 3}" for k in range(900)]
+    taught, held = held_back(groups, str.encode)
+    assert 0 < len(held) < 60 and len(taught) + len(held) == 900 and not set(taught) & set(held)
+    assert set(held_back(groups[::-1], str.encode)[1]) == set(held)

@@ -20,9 +20,10 @@ from .variants.network import SketchVAE
 from .variants.rig import rig_of
 from .variants.sampling import BOLD, sample
 from .views.network import ViewNet
+from .views.sharpener import Sharpener
 from .wire.data import Answer, Drawings, PointCloud, Rebuilt, Request
 
-NETWORKS = (PartNet, SketchVAE, ViewNet)
+NETWORKS = (PartNet, SketchVAE, ViewNet, Sharpener)
 _NUMPY_THREADS = ThreadpoolController().select(internal_api="openblas")
 
 
@@ -68,4 +69,4 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
     progress("variants")
     rig = rig_of(sketch.lines, template)
     variants = sample(ready(SketchVAE, weights), rig, request.count, BOLD * request.strength, request.seed)
-    return Drawings(tuple(sketch.as_strokes(variant.redrawn(sketch.lines)) for variant in variants), sketch.stroked)
+    return Drawings(tuple(sketch.with_strays(variant.redrawn(sketch.lines)) for variant in variants), sketch.stroked)

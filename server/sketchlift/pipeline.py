@@ -17,18 +17,21 @@ from .parts.template import Template, template_of
 from .sketch.normalise import Sketch
 from .solid.first_pass import FirstPass, first_pass
 from .solid.joining import joined
-from .solid.layers import BUILT
 from .solid.surround import view_of
+from .surface.drawn import DrawnSide
+from .surface.fairing import BUILT, faired
 from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
-from .surface.meshing import mesh_from
+from .surface.meshing import contoured, mesh_from
 from .surface.parts import units_at
 from .surface.screened import solve_screened
+from .surface.untangling import untangled
 from .variants.network import SketchVAE
 from .variants.rig import rig_of
 from .variants.sampling import MILD, sample
 from .views.network import ViewNet
 from .views.reading import read
+from .views.sharpener import Sharpener
 from .wire.data import Mesh, Options, PointCloud, Result
 
 Progress = Callable[[str], None]
@@ -49,18 +52,17 @@ def lift(sketch: Sketch, options: Options, weights: Path | None, progress: Progr
 
     progress("mesh")
     if second_pass:
-        # Poisson reconstruction can break a thin neck.
-        field = joined(poisson(cloud, voxel, options), neck=0)
-        mesh = mesh_from(field, "crisp" if first.category in BUILT else "round")
+        field = joined(poisson(cloud, voxel, options), neck=0)  # Poisson reconstruction can break a thin neck.
+        raw, drawn = contoured(field), DrawnSide(sketch.ink, first)
+        soft = faired(raw, voxel, "crisp" if first.category in BUILT else "round", drawn)
+        mesh = untangled(drawn.engraved(soft), raw, field)
     else:
         mesh = mesh_from(first.solid, "quick")
     mesh = within_budget(mesh, options)
     names, part_of = part_names(template.names)
     parts = (part_of[units] for units in units_at([mesh.vertices, cloud.points], template, first))
     upright = to_upright(mesh, first.camera, first.category, sketch.to_sketch_frame[0, 0])
-    return Result(mesh, cloud, template.category or first.category, upright, names, *parts).moved(
-        sketch.to_sketch_frame
-    )
+    return Result(mesh, cloud, first.category, upright, names, *parts).moved(sketch.to_sketch_frame)
 
 
 def three_stages(
@@ -79,7 +81,8 @@ def three_stages(
         variants = sample(ready(SketchVAE, weights), rig_of(sketch.lines, template), count, MILD, seed=0)
 
     progress("views")  # 3. Maps in line with the drawing, and the solid that they describe.
-    reading = read(ready(ViewNet, weights), sketch, variants, options.category, options.view)
+    reading = read(ready(ViewNet, weights), ready(Sharpener, weights), sketch, variants, options.category, options.view)
+    reading = replace(reading, category=template.category or reading.category)  # The parts are named for that one.
     return template, first_pass(reading, sketch, options, voxel_for(options))
 
 

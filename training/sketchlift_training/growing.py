@@ -14,7 +14,7 @@ def grown(old: ViewNet, **sizes: int) -> ViewNet:
         raise InputError(f"A trained network can only grow, and this one has {old.config}.")
     new = ViewNet(**old.config | sizes)
     depth = old.config["depth"]
-    for layer in new.attention[depth:]:
+    for layer in list(new.attention)[depth:]:
         if isinstance(layer, Attention):
             for last in (layer.out, layer.mlp[-1]):
                 nn.init.zeros_(last.get_parameter("weight"))

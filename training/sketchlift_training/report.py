@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 import numpy as np
+import torch
 from PIL import Image
 
 
@@ -25,6 +26,12 @@ def plot_losses(path: Path) -> None:
     axes.set(xlabel="samples", ylabel="weighted loss", yscale="log")
     figure.legend(loc="outside right upper")
     figure.savefig(path.with_suffix(".png"))
+
+
+def strips(columns: list[torch.Tensor], across: int) -> Image.Image:
+    """(B, 1 or 3, R, C) values from 0 to 1, side by side for each of the first samples."""
+    rows = torch.cat([column.expand(-1, 3, -1, -1) for column in columns], 3)[:24].flip(2).permute(0, 2, 3, 1)
+    return tiled([Image.fromarray(row) for row in (255 * rows.clip(0, 1)).byte().cpu().numpy()], across)
 
 
 def tiled(pictures: list[Image.Image], across: int) -> Image.Image:

@@ -12,7 +12,7 @@ import numpy as np
 
 from sketchlift.wire.errors import InputError
 
-from .drawing.people import Drawing
+from .drawing.people import Doodle
 from .drawing.subject import Subject, prepare
 from .shapes.families import procedural_shape
 from .shapes.library import Entry, sampling_odds
@@ -33,14 +33,14 @@ class Sources:
     """
 
     def __init__(
-        self, shapes: list[Entry], drawings: list[Drawing], by_people: float = 0, weights: Path | None = None
+        self, shapes: list[Entry], drawings: list[Doodle], by_people: float = 0, weights: Path | None = None
     ) -> None:
         self.shapes, self.drawings, self.by_people, self.weights = shapes, drawings, by_people, weights
         self._shape_odds = sampling_odds(shapes) if shapes else np.zeros(0)
         counts = Counter(drawing.subject for drawing in drawings)
         self._drawing_odds = np.cumsum([counts[drawing.subject] ** -0.5 for drawing in drawings])
 
-    def drawing(self, rng: np.random.Generator) -> Drawing:
+    def drawing(self, rng: np.random.Generator) -> Doodle:
         return self.drawings[np.searchsorted(self._drawing_odds, rng.random() * self._drawing_odds[-1])]
 
     def subjects(self, rng: np.random.Generator, real: float, uses: int) -> Iterator[Subject]:
@@ -65,7 +65,7 @@ class Sources:
 
 
 def held_back(items: list[Item], key: Callable[[Item], bytes]) -> tuple[list[Item], list[Item]]:
-    """Those to train on, and those to score on. It depends on the `key` alone, so every run holds the same ones back."""
+    """Those to train on, and those to score on. The `key` alone decides, so every run holds back the same."""
     held = [len(items) >= 2 * _HELD_BACK and zlib.crc32(key(item)) % _HELD_BACK == 0 for item in items]
     if all(held):
         return items, []

@@ -126,7 +126,7 @@ def train(run: Run) -> None:
 
 
 class _Keeper:
-    """Writes a run's files. `scorer` holds the average of the weights, and `loss` is its latest on the `held` batches."""
+    """Writes a run's files. `scorer` holds the average weights, and `loss` is their latest on the `held` batches."""
 
     def __init__(self, progress: Progress, scorer: Scorer, held: list[Batch]) -> None:
         self.progress, self.scorer, self.held = progress, scorer, held
@@ -197,9 +197,10 @@ def _team() -> Iterator[tuple[torch.device, int, int]]:
     if not dist.is_torchelastic_launched():
         yield best_device(), 0, 1
         return
-    if torch.cuda.is_available():
+    device = torch.device("cpu")  # Apple's GPU cannot be shared among processes.
+    if best_device().type == "cuda":
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
-    device = best_device() if torch.cuda.is_available() else torch.device("cpu")
+        device = best_device()
     dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         yield device, dist.get_rank(), dist.get_world_size()

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from ..geometry.crossings import crossing
 from ..geometry.vectors import dots, face_crosses, unit
 from ..wire.data import Mesh
 
@@ -10,9 +11,19 @@ _EVEN = 2e-4  # How much a long edge costs for its length alone, which keeps tri
 
 
 def decimated(mesh: Mesh, budget: int) -> Mesh:
-    """At most `budget` faces, unless the mesh's holes and pieces need more."""
+    """At most `budget` faces, unless the mesh's holes and pieces need more. It is never made to cut itself."""
+    quadrics = _quadrics(mesh.vertices.astype(float), mesh.faces)
+    # Checking each round for crossings is slow and seldom needed, so only a stage that has any is done again so.
+    for goal in [4 * budget] * (len(mesh.faces) > 8 * budget) + [budget]:
+        hasty, summed = _collapsed(mesh, quadrics, goal, careful=False)
+        crossed = len(crossing(hasty.vertices, hasty.faces, np.arange(len(hasty.faces))))
+        mesh, quadrics = _collapsed(mesh, quadrics, goal, careful=True) if crossed else (hasty, summed)
+    return mesh
+
+
+def _collapsed(mesh: Mesh, quadrics: np.ndarray, budget: int, careful: bool) -> tuple[Mesh, np.ndarray]:
     vertices, faces, rng = mesh.vertices.astype(float), mesh.faces, np.random.default_rng(0)
-    quadrics, share = _quadrics(vertices, faces), 0.4
+    quadrics, share = quadrics.copy(), 0.4
     while len(faces) > budget and share < 4:
         tails, heads = faces.ravel(), faces[:, [1, 2, 0]].ravel()
         links = csr_matrix((np.ones(len(tails), np.int8), (tails, heads)), (len(vertices),) * 2)
@@ -26,6 +37,8 @@ def decimated(mesh: Mesh, budget: int) -> Mesh:
         places = _best_places(quadrics[a] + quadrics[b], middles[chosen, :3])
         sound = np.flatnonzero(_keeps_manifold(a, b, links) & ~_flips(vertices, faces, a, b, places))
         sound = sound[: (len(faces) - budget + 1) // 2]
+        if careful:
+            sound = sound[_uncrossed(vertices, faces, a[sound], b[sound], places[sound])]
         a, b = a[sound], b[sound]
         share *= 1.3 if len(sound) < 0.004 * len(faces) else 1
 
@@ -35,8 +48,25 @@ def decimated(mesh: Mesh, budget: int) -> Mesh:
         renumber = np.cumsum(kept, dtype=np.int32) - 1
         renumber[b] = renumber[a]
         vertices, quadrics, faces = vertices[kept], quadrics[kept], renumber.take(faces)
-        faces = faces[(faces[:, 0] != faces[:, 1]) & (faces[:, 1] != faces[:, 2]) & (faces[:, 2] != faces[:, 0])]
-    return Mesh(vertices, faces)
+        faces = _proper(faces)
+    return Mesh(vertices, faces), quadrics
+
+
+def _proper(faces: np.ndarray) -> np.ndarray:
+    return faces[(faces[:, 0] != faces[:, 1]) & (faces[:, 1] != faces[:, 2]) & (faces[:, 2] != faces[:, 0])]
+
+
+def _uncrossed(vertices: np.ndarray, faces: np.ndarray, a: np.ndarray, b: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Which collapses can be made together without one face cutting another."""
+    allowed = np.ones(len(a), bool)
+    while True:
+        moved, renumber = vertices.copy(), np.arange(len(vertices))
+        moved[a[allowed]], renumber[b[allowed]] = places[allowed], a[allowed]
+        left = _proper(renumber.take(faces))
+        guilty = allowed & np.isin(a, left[crossing(moved, left, np.arange(len(left)))])
+        if not guilty.any():
+            return allowed
+        allowed &= ~guilty
 
 
 def _quadrics(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from .frames import to_pixels
+
 
 def grown(plane: np.ndarray, size: int) -> np.ndarray:
     """The largest value in the square around each pixel. `size` is odd."""
@@ -40,6 +42,27 @@ def averaged(plane: np.ndarray, size: int) -> np.ndarray:
 def resized(plane: np.ndarray, size: int) -> np.ndarray:
     """A square map at twice or half its resolution."""
     return cv2.resize(plane.astype(np.float32, copy=False), (size, size))
+
+
+def sampled(planes: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(..., N) values of square (..., R, R) maps at (N, 2 or 3) canvas points, read between their pixels."""
+    size = planes.shape[-1]
+    where = to_pixels(points[:, :2].T, size).clip(0, size - 1.001)
+    (column, row), (right, up) = where.astype(np.int32), (where % 1).astype(np.float32)
+    flat, first = planes.reshape(*planes.shape[:-2], -1), row * size + column
+    below, above = (flat.take(at, -1) * (1 - right) + flat.take(at + 1, -1) * right for at in (first, first + size))
+    return below * (1 - up) + above * up
+
+
+def gentler_slopes(plane: np.ndarray) -> np.ndarray:
+    """(2, R, C) change along the rows' and the columns' axes, by the gentler side, so that a cliff does not count.
+
+    A side that is NaN is passed over.
+    """
+    sides = [(np.roll(plane, -1, axis) - plane, plane - np.roll(plane, 1, axis)) for axis in (0, 1)]
+    return np.stack(
+        [np.where(np.isnan(behind) | (np.abs(ahead) < np.abs(behind)), ahead, behind) for ahead, behind in sides]
+    )
 
 
 def labelled(mask: np.ndarray, ways: int = 4) -> tuple[np.ndarray, int]:

@@ -43,6 +43,18 @@ class Volume:
         axes = [(start + self.voxel * np.r_[span]).astype(np.float32) for start, span in zip(self.origin, box)]
         return np.stack(np.meshgrid(*axes, indexing="ij", copy=False), -1)
 
+    def cells(self, points: np.ndarray, margin: int = 0) -> tuple[np.ndarray, ...]:
+        """The indices of the voxel nearest to each of the (N, 3) points, of those `margin` or more from the edge."""
+        where = ((points - self.origin.astype(points.dtype)) / self.voxel + 0.5).astype(np.int32)
+        return tuple(axis.clip(margin, size - 1 - margin) for axis, size in zip(where.T, self.values.shape))
+
+    def around(self, points: np.ndarray) -> np.ndarray:
+        """A bool for each voxel: whether it or one of its 26 neighbours is the nearest to any of the (N, 3) points."""
+        near = np.zeros(self.values.shape, bool)
+        offsets = (np.array(list(np.ndindex(3, 3, 3))) - 1) @ near.strides
+        near.ravel()[np.ravel_multi_index(self.cells(points, 1), near.shape)[:, None] + offsets] = True
+        return near
+
     def at(self, points: np.ndarray) -> np.ndarray:
         """Values at (..., 3) points; beyond the grid, those of its edge."""
         scale = 2 / self.voxel / (np.array(self.values.shape) - 1)

@@ -18,7 +18,7 @@ _VOXEL = 2 / 56
 _PROBES = 900
 _KNOTS = np.linspace(-0.9, 0.9, 5)
 # How far the network's depth (in canvas units) and its plane (in radians) are expected to be off.
-_DEPTH_DOUBT, _TURN_DOUBT = 0.04, 0.05
+_DEPTH_DOUBT, _TURN_DOUBT = 0.06, 0.05
 _NOISE = 0.12
 _SCHEDULE = (0.16, 0.11, 0.08, 0.06, 0.05, 0.04)  # Beyond this distance a point is taken to have no partner.
 

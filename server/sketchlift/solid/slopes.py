@@ -10,7 +10,7 @@ from ..geometry.planes import blurred_within
 from ..geometry.vectors import unit
 from ..views.network import PIXEL
 
-_TRUST_IN_DEPTH = 0.04  # Against the slopes. Lower gives flatter faces, and lets the whole drift.
+_TRUST_IN_DEPTH = 0.15  # Against the slopes. Lower gives flatter faces, and lets the whole drift.
 
 
 class _Links(NamedTuple):
@@ -39,34 +39,29 @@ class _Links(NamedTuple):
         return cg(system, pull.astype(np.float32), maxiter=rounds)[0]
 
 
-def slopes_of(normals: np.ndarray) -> np.ndarray:
+def _slopes_of(normals: np.ndarray) -> np.ndarray:
     """For (N, 3) normals, the (2, N) change in depth from one pixel to the next, along x and along y."""
     x, y, z = unit(normals).T
     return np.stack([x, y]) * (-PIXEL * np.sign(z) / np.maximum(np.abs(z), 0.12))
 
 
-def following_normals(
-    depths: np.ndarray, normals: np.ndarray, inside: np.ndarray, axes: np.ndarray | None
-) -> np.ndarray:
-    """(K, S, S) depths with the slopes of (K, 3, S, S) normals. A face nearly square to the `axes` is made so."""
+def following_normals(depths: np.ndarray, normals: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """(K, S, S) depths with the slopes of (K, 3, S, S) normals."""
     known = np.broadcast_to(inside, depths.shape)
     depth, normal, links = depths[known], np.moveaxis(normals, 1, 3)[known], _Links.among(known)
-    if axes is not None:
-        own = unit(normal) @ axes.astype(np.float32)
-        normal = own * -np.expm1(-np.square(16 * own * own)) @ axes.T.astype(np.float32)
-    slopes = slopes_of(normal)
+    slopes = _slopes_of(normal)
     wanted = (slopes[links.axis, links.a] + slopes[links.axis, links.b]) / 2
     misfit = wanted - (depth[links.b] - depth[links.a])
     # Where the depth disagrees strongly, the surface breaks, and normals say nothing about the jump.
     weight = 1 / (1 + np.square((misfit / (1.2 * PIXEL)) ** 2) + (wanted / (3 * PIXEL)) ** 2)
     followed = depths.copy()
-    followed[known] += links.change(misfit, weight, np.full(len(depth), _TRUST_IN_DEPTH), 20)
+    followed[known] += links.change(misfit, weight, np.full(len(depth), _TRUST_IN_DEPTH), 10)
     return followed
 
 
-def run_together(rear: np.ndarray, hidden: np.ndarray, sequel: np.ndarray) -> np.ndarray:
-    """The depth of the rearmost surface, smoothed where it is `hidden`, with no step to its `sequel` in plain view."""
-    known = hidden | sequel
+def run_together(rear: np.ndarray, hidden: np.ndarray, exposed: np.ndarray) -> np.ndarray:
+    """The depth of the rearmost surface, smoothed where it is `hidden`, with no step to where it is `exposed`."""
+    known = hidden | exposed
     depth, covered, links = rear[known], hidden[known], _Links.among(known)
     step, across = depth[links.b] - depth[links.a], covered[links.a] != covered[links.b]
     steady = (np.abs(step) < 5 * PIXEL) & ~across

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..geometry.frames import pixel_centres, to_pixels
-from ..geometry.planes import averaged, blurred_within
+from ..geometry.planes import averaged, blurred_within, gentler_slopes
 from ..geometry.volume import BAND, THINNEST, Volume
 from ..views.network import MAP_SIZE
 from .layers import CLIFF, Layer
@@ -59,7 +59,7 @@ def _slab(layer: Layer, x: np.ndarray, y: np.ndarray, voxel: float) -> _Slab:
         return np.where(at_cliff, sampled(plane, cv2.INTER_NEAREST), sampled(plane))
 
     front, back = without_ramps(layer.front), without_ramps(layer.back)
-    outline, front_slopes, back_slopes = sampled(layer.outline), _slopes(front), _slopes(back)
+    outline, front_slopes, back_slopes = sampled(layer.outline), gentler_slopes(front), gentler_slopes(back)
     front_facing, back_facing = _facing(front_slopes), _facing(back_slopes)
     # A sheet seen at a slant needs more length along z to keep its thickness.
     lacking = np.maximum(2 * THINNEST / np.maximum(front_facing, back_facing) - (front - back), 0) / 2
@@ -82,12 +82,6 @@ def _blunted(
     share *= np.abs(outline) < _BLUNT
     edge = blurred_within(share, 2, depth - (_BLUNT - outline) * length)[0]
     return depth - share * (depth - edge).clip(0, 2 * _BLUNT * length), np.maximum(facing, share / 2)
-
-
-def _slopes(depth: np.ndarray) -> np.ndarray:
-    """(2, X, Y), each the gentler of the two one-sided slopes, so that a cliff does not count."""
-    sides = [(np.roll(depth, -1, axis) - depth, depth - np.roll(depth, 1, axis)) for axis in (0, 1)]
-    return np.stack([np.where(np.abs(ahead) < np.abs(behind), ahead, behind) for ahead, behind in sides])
 
 
 def _facing(slopes: np.ndarray) -> np.ndarray:

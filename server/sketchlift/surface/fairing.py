@@ -5,22 +5,19 @@ from typing import Literal
 import numpy as np
 import torch
 import torch.nn.functional as F
-from scipy.sparse import csr_matrix
 from torch import Tensor
 
+from ..geometry.topology import faces_across, half_edges
+from ..networks.device import best_device
 from ..wire.data import Mesh
+from .drawn import DrawnSide
 
 # Quick only evens out the slivers of marching cubes, and crisp also flattens faces. Round then hides the seam along
 # the outline, which would blunt the edges of a box.
 Finish = Literal["quick", "crisp", "round"]
 
+BUILT = ("building", "chair", "furniture", "gun", "table", "vehicle")  # The categories that are finished crisp.
 _CREASE = 0.3  # About the angle, in radians, above which two faces are not smoothed into each other.
-
-
-def half_edges(mesh: Mesh) -> csr_matrix:
-    """(V, V): for each edge from a row's vertex to a column's, 1 + the index in `faces.ravel()` where it starts."""
-    ends = mesh.faces.ravel(), mesh.faces[:, [1, 2, 0]].ravel()
-    return csr_matrix((np.arange(1, mesh.faces.size + 1, dtype=np.int32), ends), (len(mesh.vertices),) * 2)
 
 
 class _Gather:
@@ -40,10 +37,11 @@ class _Gather:
 
 
 @torch.inference_mode()
-def faired(mesh: Mesh, edges: csr_matrix, finish: Finish) -> Mesh:
-    """`edges` are the mesh's `half_edges`."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    around, vertices = _Gather(edges.indices, edges.indptr, device), torch.tensor(mesh.vertices, device=device)
+def faired(mesh: Mesh, voxel: float, finish: Finish, drawn: DrawnSide | None = None) -> Mesh:
+    """The mesh's edges are about a `voxel` long. The faces that are `drawn` take the drawing's normals."""
+    device, edges = best_device(), half_edges(mesh)
+    around = _Gather(edges.indices, edges.indptr, device)
+    vertices = torch.tensor(mesh.vertices / np.float32(voxel), device=device)
     # Taubin's two steps do not shrink thin parts.
     for step in (0.6, -0.62) * 4:
         vertices = vertices.lerp(around(vertices), step)
@@ -51,8 +49,15 @@ def faired(mesh: Mesh, edges: csr_matrix, finish: Finish) -> Mesh:
         of_faces = _Gather((edges.data - 1) // 3, edges.indptr, device)
         if finish == "round":
             vertices = _without_seam(vertices, mesh, around, of_faces)
-        vertices = _flattened(vertices, mesh, edges, of_faces)
-    return Mesh(vertices.cpu().numpy(), mesh.faces)
+        triples = np.arange(0, mesh.faces.size + 1, 3)
+        beside, middle = (_Gather(index.ravel(), triples, device) for index in (faces_across(edges), mesh.faces))
+        crosses = _crosses(vertices, mesh)
+        normals = _bilateral(_unit(crosses), beside)
+        if drawn:
+            wanted = drawn.normals(middle(vertices).cpu().numpy() * np.float32(voxel), normals.cpu().numpy())
+            normals = torch.from_numpy(wanted).to(device)
+        vertices = _fitted(vertices, normals, _dots(crosses, crosses).sqrt(), middle, of_faces)
+    return Mesh(vertices.cpu().numpy() * np.float32(voxel), mesh.faces)
 
 
 def _without_seam(vertices: Tensor, mesh: Mesh, around: _Gather, of_faces: _Gather) -> Tensor:
@@ -69,25 +74,27 @@ def _without_seam(vertices: Tensor, mesh: Mesh, around: _Gather, of_faces: _Gath
     return vertices + normals * weight * (1.5 * (rise - broad)).clip(-0.7, 0.7)
 
 
-def _flattened(vertices: Tensor, mesh: Mesh, edges: csr_matrix, of_faces: _Gather) -> Tensor:
-    """Each face turns toward the like-facing ones around it, and the vertices move to agree."""
-    count, device = len(mesh.faces), vertices.device
-    # On a closed mesh the transpose has the same pattern, and holds each edge's twin.
-    across = np.empty(3 * count, np.int32)
-    across[edges.data - 1] = (edges.tocsc().data - 1) // 3
-    triples = np.arange(0, 3 * count + 1, 3)
-    beside, middle = _Gather(across, triples, device), _Gather(mesh.faces.ravel(), triples, device)
-    normals = _unit(_crosses(vertices, mesh))
+def _bilateral(normals: Tensor, beside: _Gather) -> Tensor:
+    """Bilateral filtering: each face turns toward the like-facing ones around it."""
     for _ in range(3):
         likeness = _dots(normals.index_select(0, beside.index), normals.repeat_interleave(3, 0))
         weights = torch.exp((likeness.ravel() - 1) / _CREASE**2)
         for _ in range(5):
             normals = beside(normals, weights).add_(normals, alpha=0.3)
         normals = _unit(normals)
-    facing = [of_faces(normals * normals[:, [axis]]) for axis in range(3)]
-    for _ in range(7):
-        pull = of_faces(normals * _dots(normals, middle(vertices)))
-        vertices = vertices + 1.7 * (pull - torch.cat([_dots(row, vertices) for row in facing], 1))
+    return normals
+
+
+def _fitted(vertices: Tensor, normals: Tensor, areas: Tensor, middle: _Gather, of_faces: _Gather) -> Tensor:
+    """The vertices moved until the faces take these normals, by gradient descent with momentum."""
+    # Unless small faces count for more, they take up the misfit and show as terraces.
+    weights = (areas.mean() / (areas + 1e-9)).clip(0.5, 4)
+    weighted, rate, move = normals * weights, 1.7 / of_faces(weights), torch.zeros_like(vertices)
+    facing = [of_faces(weighted * normals[:, [axis]]) for axis in range(3)]
+    for _ in range(8):
+        pull = of_faces(weighted * _dots(normals, middle(vertices)))
+        move = 0.5 * move + rate * (pull - torch.cat([_dots(row, vertices) for row in facing], 1))
+        vertices = vertices + move
     return vertices
 
 

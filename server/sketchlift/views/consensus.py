@@ -11,7 +11,8 @@ from ..geometry.frames import FILL, pixel_centres
 from ..geometry.planes import spread
 from ..sketch.lines import Lines
 from ..variants.sampling import Variant
-from .network import MAP_SIZE, Prediction
+from .maps import Maps
+from .network import MAP_SIZE
 
 _DISAGREEMENT = 0.15  # In canvas units.
 _COARSE = MAP_SIZE // 2
@@ -48,31 +49,37 @@ class Look:
     def shown(self) -> np.ndarray:
         return self.ink[:, ::-1] if self.mirrored else self.ink
 
-    def undone(self, maps: Tensor) -> tuple[Tensor, Tensor]:
-        """(13, S, S) maps of this look, as maps of the drawing itself; and the (1, S, S) weight that they carry."""
+    def undone(self, stacked: Tensor) -> tuple[Tensor, Tensor]:
+        """Stacked maps of this look, as maps of the drawing itself; and the (1, S, S) weight that they carry."""
         if self.mirrored:
-            maps = maps.flip(2)
-            maps[[7, 10]] *= -1
+            stacked = Maps.split(stacked).mirrored().stacked()
         if self.warp is None:
-            return maps, torch.ones_like(maps[:1])
-        warp = F.interpolate(torch.from_numpy(self.warp)[None], MAP_SIZE, mode="bilinear")[0]
+            return stacked, torch.ones_like(stacked[:1])
+        right, up, turn, growth, covered = F.interpolate(torch.from_numpy(self.warp)[None], MAP_SIZE, mode="bilinear")[
+            0
+        ]
         ticks = torch.from_numpy(pixel_centres(MAP_SIZE))
-        where = torch.stack([ticks + warp[0], ticks[:, None] + warp[1]], 2)
-        maps = F.grid_sample(maps[None], where[None], padding_mode="border", align_corners=False)[0]
-        maps[[1, 2, 4, 5, 6]] /= warp[3]
-        x, y, cos, sin = maps[[7, 10]], maps[[8, 11]], warp[2].cos(), warp[2].sin()
-        maps[[7, 10]], maps[[8, 11]] = cos * x + sin * y, cos * y - sin * x
-        return maps, warp[4:]
+        where = torch.stack([ticks + right, ticks[:, None] + up], 2)
+        stacked = F.grid_sample(stacked[None], where[None], padding_mode="border", align_corners=False)[0]
+        maps = Maps.split(stacked)
+        for length in (maps.front, maps.thickness, maps.near_thickness, maps.far_front, maps.far_thickness):
+            length /= growth
+        for x, y, _ in (maps.front_normal, maps.back_normal):
+            x[:], y[:] = turn.cos() * x + turn.sin() * y, turn.cos() * y - turn.sin() * x
+        return stacked, covered[None]
 
 
-def consensus(out: Prediction, looks: list[Look]) -> dict[str, np.ndarray]:
-    """The mean of each of the prediction's maps, with `mask` and `layered` as probabilities."""
-    fields = out._replace(mask=out.mask.sigmoid(), layered=out.layered.sigmoid())[:9]
-    maps, weights = map(torch.stack, zip(*(look.undone(m) for look, m in zip(looks, torch.cat(fields, 1)))))
+def consensus(seen: Tensor, looks: list[Look]) -> Tensor:
+    """The mean of the stacked maps that were `seen` in each look. The first is the drawing itself."""
+    if len(looks) == 1:
+        return seen[0]
+    stacked, weights = map(torch.stack, zip(*(look.undone(each) for look, each in zip(looks, seen))))
+    maps = Maps.split(stacked)
     # Each look has its own idea of the distance from the viewer.
-    shared = maps[:, :1] * maps[:1, :1] + 1e-6
-    maps[:, [1, 5]] -= ((maps[:, 1:2] - maps[:1, 1:2]) * shared).sum((2, 3), True) / shared.sum((2, 3), True)
+    shared = maps.mask * maps.mask[0] + 1e-6
+    offset = ((maps.front - maps.front[0]) * shared).sum((2, 3), True) / shared.sum((2, 3), True)
+    maps.front.sub_(offset)
+    maps.far_front.sub_(offset)
     # Where a look disagrees with the drawing's own, as beside a cliff, their mean would be neither.
-    weights = weights / (1 + ((maps[:, 1:2] - maps[:1, 1:2]) / _DISAGREEMENT).square().square())
-    mean = ((maps * weights).sum(0) / weights.sum(0)).split([field.shape[1] for field in fields])
-    return {name: values.squeeze(0).numpy() for name, values in zip(Prediction._fields, mean)}
+    weights = weights / (1 + ((maps.front - maps.front[0]) / _DISAGREEMENT).square().square())
+    return (stacked * weights).sum(0) / weights.sum(0)

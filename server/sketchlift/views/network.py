@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from ..geometry.raster import INK_SIZE
 from ..networks.blocks import Network, Residual, Up, conv, down, patches
 from ..wire.vocabulary import CATEGORIES, VIEWS
+from .maps import CHANNELS, WIDTHS, Maps
 
 MAP_SIZE = INK_SIZE // 2
 PIXEL = 2 / MAP_SIZE  # In canvas units.
@@ -16,32 +17,22 @@ ANGLE_STEP = 7.5
 AZIMUTHS = torch.arange(-180, 180, ANGLE_STEP)
 ELEVATIONS = torch.arange(-15, 91, ANGLE_STEP)
 
-_MAP_CHANNELS = (1, 1, 1, 1, 1, 1, 1, 3, 3)
 _HEAD_SIZES = (len(CATEGORIES), len(AZIMUTHS), len(ELEVATIONS), 1)
 _SIDE_BINS = 32
 
 
 class Prediction(NamedTuple):
-    """Maps are (B, C, MAP_SIZE, MAP_SIZE), in canvas units. `mask`, `layered` and the last four are logits.
+    """`maps` are (B, channels, MAP_SIZE, MAP_SIZE). Their `mask` and `layered` are logits, as the other fields are."""
 
-    A ray through a pixel enters the solid at `front`. If it crosses one layer, it leaves `thickness` further on. If
-    it is `layered`, it leaves after `near_thickness`, enters again at `far_front` and stays for `far_thickness`.
-    Each case is trained only where it holds, so a doubtful pixel gets one of the two and never their mean.
-    """
-
-    mask: Tensor
-    front: Tensor
-    thickness: Tensor
-    layered: Tensor
-    near_thickness: Tensor
-    far_front: Tensor
-    far_thickness: Tensor
-    front_normal: Tensor
-    back_normal: Tensor
+    maps: Maps[Tensor]
     category: Tensor
     azimuth: Tensor
     elevation: Tensor
     symmetric: Tensor
+
+    def probable(self) -> Maps[Tensor]:
+        """The maps, with probabilities in place of logits."""
+        return self.maps._replace(mask=self.maps.mask.sigmoid(), layered=self.maps.layered.sigmoid())
 
 
 class Attention(nn.Module):
@@ -140,9 +131,9 @@ class ViewNet(Network):
         self.attention = nn.Sequential(*[Attention(token, token // 32) for _ in range(depth)], nn.LayerNorm(token))
         self.heads = nn.Linear(token, sum(_HEAD_SIZES))
         self.up = nn.ModuleList([Up(token, coarse), Up(coarse, middle), Up(middle, fine)])
-        self.maps = nn.Conv2d(fine, 4 * sum(_MAP_CHANNELS), 3, padding=1)
+        self.maps = nn.Conv2d(fine, 4 * CHANNELS, 3, padding=1)
         nn.init.zeros_(self.maps.weight)
-        self.finer = nn.ModuleList(Finer(sum(_MAP_CHANNELS)) for _ in range(finer))
+        self.finer = nn.ModuleList(Finer(CHANNELS) for _ in range(finer))
 
     def forward(self, ink: Tensor, side: Tensor, category: Tensor, view: Tensor) -> Prediction:
         """`ink` and `side` are (B, 1, INK_SIZE, INK_SIZE); the hints are (B,) indices, -1 where there is none."""
@@ -163,19 +154,16 @@ class ViewNet(Network):
         for block in self.finer:
             maps = block(maps, ink)
         # Split while flat: otherwise the backward pass takes single channels for channels-last, and copies slowly.
-        flat = maps.flatten(2).float().split(_MAP_CHANNELS, 1)
-        mask, front, single, layered, near, behind, far, toward, away = (m.unflatten(2, (MAP_SIZE, -1)) for m in flat)
+        flat = maps.flatten(2).float().split(WIDTHS, 1)
+        raw = Maps(*(field.unflatten(2, (MAP_SIZE, -1)) for field in flat))
         # Logits need a wide range and lengths a narrow one; the factors let one learning rate serve both.
-        front = front / 4
-        return Prediction(
-            4 * mask,
-            front,
-            single / 4,
-            2 * layered,
-            near / 4,
-            front - behind / 4,
-            far / 4,
-            toward,
-            away,
-            *self.heads(tokens[:, 0]).float().split(_HEAD_SIZES, 1),
+        scaled = raw._replace(
+            mask=4 * raw.mask,
+            front=raw.front / 4,
+            thickness=raw.thickness / 4,
+            layered=2 * raw.layered,
+            near_thickness=raw.near_thickness / 4,
+            far_front=(raw.front - raw.far_front) / 4,
+            far_thickness=raw.far_thickness / 4,
         )
+        return Prediction(scaled, *self.heads(tokens[:, 0]).float().split(_HEAD_SIZES, 1))

@@ -1,9 +1,10 @@
-"""The first pass: what the network sees in a drawing."""
+"""What the networks see in a drawing."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ..geometry.frames import camera
@@ -12,25 +13,24 @@ from ..sketch.normalise import Sketch
 from ..variants.sampling import Variant
 from ..wire.vocabulary import CATEGORIES, VIEWS
 from .consensus import Look, consensus
-from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, Prediction, ViewNet
+from .maps import Maps
+from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, MAP_SIZE, ViewNet
+from .sharpener import STRIDE, Sharpener, ink_field
 
 
 @dataclass(frozen=True)
 class Reading:
-    """(MAP_SIZE, MAP_SIZE) maps in the canvas frame, as in Prediction, and facts about the whole object.
+    """The `maps`, each a plane or three, and facts about the whole object.
 
-    `mask`, `layered`, `symmetric` and `side_mask` are probabilities; normals have three leading channels. `camera`
-    is the (3, 3) rotation from the object frame to the canvas frame, so its first column is the mirror's normal.
+    `mask`, `edge` and `normal` are the sharpener's. Masks, `edge`, `layered` and `symmetric` are probabilities.
+    `camera` is the (3, 3) rotation from the object frame to the canvas frame, so its first column is the mirror's
+    normal.
     """
 
+    maps: Maps[np.ndarray]
     mask: np.ndarray
-    front: np.ndarray
-    thickness: np.ndarray
-    layered: np.ndarray
-    far_front: np.ndarray
-    far_thickness: np.ndarray
-    front_normal: np.ndarray
-    back_normal: np.ndarray
+    edge: np.ndarray
+    normal: np.ndarray
     side_mask: np.ndarray | None
     category: str
     camera: np.ndarray
@@ -38,7 +38,9 @@ class Reading:
 
 
 @torch.inference_mode()
-def read(network: ViewNet, sketch: Sketch, variants: list[Variant], category: str, view: str) -> Reading:
+def read(
+    network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[Variant], category: str, view: str
+) -> Reading:
     """The mean of what the network sees in the drawing and its variants, of which every other is shown mirrored.
 
     Hints may be "auto".
@@ -55,24 +57,39 @@ def read(network: ViewNet, sketch: Sketch, variants: list[Variant], category: st
     view_hint = ([VIEWS.index(view) if view in VIEWS else -1] * len(looks) + [-1])[: len(pairs)]
     hints = torch.tensor([category_hint, view_hint], device=device)
     with fast_arithmetic(device):
-        out = Prediction(*(values.cpu() for values in network(ink, beside, *hints)))
+        out = network(ink, beside, *hints)
 
-    maps = consensus(out, looks)
-    share = ((maps["layered"] - 0.4) / 0.2).clip(0, 1)
-    maps["thickness"] = maps["thickness"] * (1 - share) + maps.pop("near_thickness") * share
+    seen, count = out.probable().stacked().cpu(), len(looks)
     azimuths = torch.stack([a.flip(0).roll(1) if look.mirrored else a for a, look in zip(out.azimuth, looks)])
-    count = len(looks)
     return Reading(
-        **maps,
-        side_mask=None if sketch.side is None else out.mask[-1, 0].sigmoid().numpy(),
+        *_sharpened(sharpener, sketch.ink, consensus(seen[:count], looks).to(device)),
+        side_mask=None if sketch.side is None else Maps.split(seen[-1]).mask[0].numpy(),
         category=category if category in CATEGORIES else CATEGORIES[int(out.category[:count].sum(0).argmax())],
         camera=camera(_likeliest(azimuths.mean(0), AZIMUTHS), _likeliest(out.elevation[:count].mean(0), ELEVATIONS)),
         symmetric=float(out.symmetric[:count].mean().sigmoid()),
     )
 
 
+def _sharpened(
+    sharpener: Sharpener, ink: np.ndarray, maps: Tensor
+) -> tuple[Maps[np.ndarray], np.ndarray, np.ndarray, np.ndarray]:
+    """The first fields of a Reading. Only the box around the ink is worked on."""
+    cells = np.argwhere(ink) // (2 * STRIDE)
+    bottom, left = ((cells.min(0) - 1) * STRIDE).clip(0).tolist()
+    top, right = ((cells.max(0) + 2) * STRIDE).clip(max=MAP_SIZE).tolist()
+    field = torch.from_numpy(ink_field(ink[2 * bottom : 2 * top, 2 * left : 2 * right])).to(maps.device)
+    with fast_arithmetic(maps.device):
+        sharp = sharpener(field[None], Maps.split(maps[None, :, bottom:top, left:right]))
+    margins = (left, MAP_SIZE - right, bottom, MAP_SIZE - top)
+    planes = F.pad(sharp.maps.stacked()[0], margins).cpu().numpy()
+    fine = torch.cat([sharp.mask.sigmoid(), sharp.edge.sigmoid(), sharp.normal], 1)[0]
+    mask, edge, *normal = F.pad(fine, [2 * each for each in margins]).cpu().numpy()
+    return Maps(*(each.squeeze() for each in Maps.split(planes))), mask, edge, np.stack(normal)
+
+
 def _likeliest(logits: Tensor, angles: Tensor) -> float:
     """The mean angle around the highest peak: the mean of two peaks would be neither."""
+    logits = logits.cpu()
     peak = angles[logits.argmax()]
     apart = (angles - peak + 180) % 360 - 180
     return float(peak + (logits.masked_fill(apart.abs() > 2 * ANGLE_STEP, -torch.inf).softmax(0) * apart).sum())

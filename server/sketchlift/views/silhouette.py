@@ -22,7 +22,7 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     stray = ink & ~grown(inside, 5)
     groups = labelled(grown(stray, 3), 8)[0][stray]
     stray[stray] = np.bincount(groups)[groups] >= (7 if inside.any() else 1)
-    inside |= grown(ink & grown(stray, 7), 3) | (ink & (likely > 0.35))
+    inside |= grown(ink & grown(stray, 7), 3) | (ink & grown(inside, 3))
 
     distance = blurred(signed_distance(inside), 1.8) * _PIXEL
     # Only the rim of a thick part is thinned, since the work grows with the thickness.

@@ -15,7 +15,7 @@ from sketchlift.sketch.lines import Lines, trace
 from ..render import face_normals, render
 from ..shapes.shape import PARTS, centred
 from .hand import draw, pick_hand
-from .people import Drawing, jostled
+from .people import Doodle, jostled
 from .sample import STYLES, Wobble, pose
 from .subject import Subject
 
@@ -52,7 +52,7 @@ def label_of(category: str | None, part: str) -> int:
     return LABELS.index(name) if name in LABELS else -1
 
 
-def by_a_person(drawing: Drawing, rng: np.random.Generator) -> Labelled:
+def by_a_person(drawing: Doodle, rng: np.random.Generator) -> Labelled:
     strokes = jostled(drawing, rng)
     lines = Lines(np.concatenate(strokes), np.array([len(stroke) for stroke in strokes]))
     names = [name for stroke in drawing.parts or [] for name in stroke] or ["unlabelled"] * len(lines.points)

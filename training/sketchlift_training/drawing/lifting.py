@@ -10,9 +10,8 @@ from sketchlift.geometry.frames import pixel_centres
 from sketchlift.geometry.planes import blurred, blurred_within, depth_in, shrunk
 from sketchlift.geometry.raster import cells_of
 from sketchlift.sketch.regions import enclosed
+from sketchlift.views.maps import Maps
 from sketchlift.views.network import MAP_SIZE, PIXEL
-
-from . import targets as T
 
 _X, _Y = np.meshgrid(*[pixel_centres(MAP_SIZE)] * 2)
 
@@ -20,7 +19,7 @@ _X, _Y = np.meshgrid(*[pixel_centres(MAP_SIZE)] * 2)
 Parts = dict[str, tuple[np.ndarray, list[np.ndarray]]]
 
 
-def lift_airplane(maps: np.ndarray, parts: Parts) -> None:
+def lift_airplane(maps: Maps[np.ndarray], parts: Parts) -> None:
     """Fills in the maps, if the body is a closed shape that lies across the page."""
     body = enclosed(parts["body"][0], 9, 9)
     if shrunk(body, 7).sum() < 150:
@@ -39,7 +38,7 @@ def lift_airplane(maps: np.ndarray, parts: Parts) -> None:
     _put(maps, body & ~enclosed(parts["wing"][0], 7, 5), half, 2 * half)
 
 
-def lift_chair(maps: np.ndarray, parts: Parts) -> None:
+def lift_chair(maps: Maps[np.ndarray], parts: Parts) -> None:
     """Fills in the maps, if the seat is a closed shape that is seen from above."""
     seat = enclosed(parts["seat"][0], 11, 11)
     if shrunk(seat, 5).sum() < max(100, 0.3 * seat.sum()):
@@ -67,10 +66,10 @@ def lift_chair(maps: np.ndarray, parts: Parts) -> None:
     _put(maps, seat, level + 0.04, 0.1)
 
 
-def _put(maps: np.ndarray, where: np.ndarray, front: np.ndarray, thickness: np.ndarray | float) -> None:
-    for channels, depth, way in [(T.FRONT_NORMAL, front, 1), (T.BACK_NORMAL, front - thickness, -1)]:
+def _put(maps: Maps[np.ndarray], where: np.ndarray, front: np.ndarray, thickness: np.ndarray | float) -> None:
+    for target, depth, way in [(maps.front_normal, front, 1), (maps.back_normal, front - thickness, -1)]:
         up, right = blurred_within(where, 1, *np.gradient(depth, PIXEL))
         normals = way * np.stack([-right, -up, np.ones_like(up)]) / np.sqrt(1 + right**2 + up**2)
-        maps[channels, where] = normals[:, where]
-    maps[T.HIT, where], maps[T.FRONT, where] = 1, front[where]
-    maps[T.THICKNESS, where] = np.broadcast_to(thickness, where.shape)[where]
+        target[:, where] = normals[:, where]
+    maps.front[0, where] = front[where]
+    maps.thickness[0, where] = np.broadcast_to(thickness, where.shape)[where]

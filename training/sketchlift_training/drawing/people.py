@@ -12,6 +12,7 @@ from sketchlift.geometry.planes import grown
 from sketchlift.geometry.raster import INK_SIZE
 from sketchlift.sketch.lines import Lines
 from sketchlift.sketch.regions import enclosed, rooms
+from sketchlift.views.maps import CHANNELS, Maps
 from sketchlift.views.network import MAP_SIZE
 from sketchlift.wire.errors import InputError
 from sketchlift.wire.vocabulary import CATEGORIES
@@ -19,7 +20,6 @@ from sketchlift.wire.vocabulary import CATEGORIES
 from ..shapes.shape import centred
 from .lifting import lift_airplane, lift_chair
 from .sample import HINTED, Sample
-from .targets import CHANNELS, MASK
 
 _KINDS = {
     "bird": "duck owl penguin swan",
@@ -45,7 +45,7 @@ _LIFTS = {"airplane": lift_airplane, "chair": lift_chair}
 
 
 @dataclass(frozen=True)
-class Drawing:
+class Doodle:
     """`strokes` have y down. `parts` has a name for each point of each stroke, if the drawing is labelled."""
 
     strokes: list[np.ndarray]
@@ -57,7 +57,7 @@ class Drawing:
         return _CATEGORY_OF.get(self.subject)
 
 
-def read_drawings(folder: Path, split: str) -> list[Drawing]:
+def read_drawings(folder: Path, split: str) -> list[Doodle]:
     """The rows in `split` of every .ndjson.gz file in the folder."""
     drawings = []
     for path in sorted(folder.glob("*.ndjson.gz")):
@@ -66,13 +66,13 @@ def read_drawings(folder: Path, split: str) -> list[Drawing]:
                 if row["split"] == split:
                     parts = [names for names in row["parts"] if names] if "parts" in row else None
                     strokes = [np.array(stroke, np.float32) for stroke in row["strokes"] if stroke]
-                    drawings.append(Drawing(strokes, parts, row["category"]))
+                    drawings.append(Doodle(strokes, parts, row["category"]))
     if not drawings:
         raise InputError(f"{folder} holds no .ndjson.gz file with {split} rows.")
     return drawings
 
 
-def jostled(drawing: Drawing, rng: np.random.Generator) -> list[np.ndarray]:
+def jostled(drawing: Doodle, rng: np.random.Generator) -> list[np.ndarray]:
     """The strokes on the canvas, a little stretched and sheared, and perhaps mirrored."""
     points = np.concatenate(drawing.strokes) @ (np.diag([rng.choice([-1, 1]), -1]) + rng.normal(0, 0.08, (2, 2)))
     points = centred(points)
@@ -80,7 +80,7 @@ def jostled(drawing: Drawing, rng: np.random.Generator) -> list[np.ndarray]:
     return np.split(points, np.cumsum([len(stroke) for stroke in drawing.strokes])[:-1])
 
 
-def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
+def as_sample(drawing: Doodle, rng: np.random.Generator) -> Sample:
     strokes = jostled(drawing, rng)
 
     def raster(chosen: list[np.ndarray], size: int = MAP_SIZE) -> np.ndarray:
@@ -109,9 +109,12 @@ def as_sample(drawing: Drawing, rng: np.random.Generator) -> Sample:
             weight[(np.cumsum(body.any(1)) == 0)[:, None] & ~grown(enclosed(line, 3, 3), 5)] = 1  # Between the legs.
         weight[_holes(line, of_parts("leg", "handle"), of_parts("seat", "body")) & ~grown(solid, 5)] = 1.5
     maps = np.zeros((CHANNELS, MAP_SIZE, MAP_SIZE), np.float32)
-    maps[MASK] = solid
+    Maps.split(maps).mask[0] = solid
     if drawing.parts and (lift := _LIFTS.get(drawing.subject)):
-        lift(maps, {name: (of_parts(name), strokes_of(name)) for name in ("body", "wing", "seat", "back", "leg")})
+        lift(
+            Maps.split(maps),
+            {name: (of_parts(name), strokes_of(name)) for name in ("body", "wing", "seat", "back", "leg")},
+        )
     ink, category = raster(strokes, INK_SIZE), CATEGORIES.index(drawing.category) if drawing.category else -1
     weight[solid] = 0.6
     if drawing.category in _SOLID and rng.random() < 0.3:

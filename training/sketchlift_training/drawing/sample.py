@@ -11,6 +11,7 @@ from sketchlift.geometry.frames import FILL, SIDE, camera, pixel_centres, to_pix
 from sketchlift.geometry.planes import shrunk
 from sketchlift.geometry.raster import INK_SIZE
 from sketchlift.sketch.lines import Lines
+from sketchlift.views.maps import Maps
 from sketchlift.views.network import MAP_SIZE
 from sketchlift.wire.vocabulary import CATEGORIES, VIEWS
 
@@ -18,7 +19,7 @@ from ..render import face_normals, render
 from ..shapes.shape import centred
 from .hand import Hand, draw, pick_hand
 from .subject import Subject
-from .targets import MASK, fine_normals, target_maps
+from .targets import fine_normals, target_maps
 
 _WAVE_NUMBERS = np.geomspace(0.012, 0.06, 6)[:, None]
 HINTED = 0.35  # The share of samples that are told their category.
@@ -116,16 +117,21 @@ def synthesise(subject: Subject, rng: np.random.Generator, style: str | None = N
 
 
 def with_fine_normals(
-    subject: Subject, rng: np.random.Generator, style: str | None = None, most_slip: float = np.inf
+    subject: Subject, rng: np.random.Generator, style: str | None = None, faithful: bool = False
 ) -> tuple[Sample, Callable[[], np.ndarray]]:
-    """A sample, and a way to get its (3, INK_SIZE, INK_SIZE) normals, which are zero off the shape."""
+    """A sample, and a way to get its (3, INK_SIZE, INK_SIZE) normals, which are zero off the shape.
+
+    A `faithful` hand keeps its lines on the shape's, and adds no marks that the shape lacks.
+    """
     style = style or rng.choice(STYLES, p=_STYLE_ODDS["simple" if subject.simple else "intricate"])
     hand = pick_hand(rng, style)
     if subject.shape.only_doodled:
         style, hand = "doodle", replace(pick_hand(rng, "doodle"), sticks=True, step=0.05, crease=60, seams=True)
     # Those who build a drawing from closed shapes leave their overlaps in, however steady their hand.
     overlaps = subject.shape.procedural and rng.random() < 0.1
-    hand = replace(hand, slip=min(hand.slip, most_slip), see_through=max(hand.see_through, overlaps))
+    hand = replace(hand, see_through=max(hand.see_through, overlaps))
+    if faithful:
+        hand = replace(hand, slip=min(hand.slip, 0.4), marks=0, straight=1)
     with_side = rng.random() < (0.1 if style == "doodle" else 0.22)
     posed, view, azimuth, elevation = pose(subject, style, hand, rng, dimensions=2 + with_side)
     fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
@@ -135,7 +141,9 @@ def with_fine_normals(
     category = CATEGORIES.index(subject.category) if subject.category else -1
     maps = target_maps(subject, posed, fragments, normals, wobble.source(), from_above=elevation > 3)
     # Unless it is told otherwise, the network should take a circle for a ball, and not for a table from above.
-    misleading = category >= 0 and (_bare(ink, maps[MASK]) or (VIEWS[view] == "top" and subject.category != "airplane"))
+    misleading = category >= 0 and (
+        _bare(ink, Maps.split(maps).mask[0]) or (VIEWS[view] == "top" and subject.category != "airplane")
+    )
     sample = Sample(
         ink,
         side,

@@ -2,21 +2,20 @@
 
 import numpy as np
 from numba import njit
+from torch import Tensor
+
+from sketchlift.views.maps import CHANNELS, Maps
 
 from ..render import Fragments, hidden_from_all
 from .subject import LEVEL, LOOKOUTS, Subject
 
-# Channels of a target. `hit` marks where the others hold: on the mask, and on parts thinner than a pixel.
-MASK, HIT, FRONT, THICKNESS, LAYERED, FAR_FRONT, FAR_THICKNESS = range(7)
-FRONT_NORMAL, BACK_NORMAL = slice(7, 10), slice(10, 13)
-CHANNELS = 13
 _NARROWEST_GAP = 0.07
 
 
 def target_maps(
     subject: Subject, posed: np.ndarray, fragments: Fragments, normals: np.ndarray, source: np.ndarray, from_above: bool
 ) -> np.ndarray:
-    """(CHANNELS, S, S) maps. `source` (2, S, S) says where each pixel falls in `fragments`, as column and row.
+    """(CHANNELS, S, S) stacked Maps. `source` (2, S, S) says where each pixel falls in `fragments`, as column and row.
 
     A cup is hollow only when it is drawn `from_above`, since nothing else tells it from a can.
     """
@@ -25,7 +24,16 @@ def target_maps(
     empty = gaps[~hidden_from_all(middles, LOOKOUTS[: None if from_above else LEVEL], subject.heights)]
     open_after = np.zeros(coverage.shape, np.int32)
     np.add.at(open_after, (empty[:, 0], empty[:, 1]), 1 << empty[:, 2])
-    return _fill(*fragments, normals, source, chosen, coverage, open_after)
+    stacked = np.zeros((CHANNELS, *coverage.shape), np.float32)
+    maps = Maps.split(stacked)
+    _fill(*fragments, normals, source, chosen, open_after, maps)
+    maps.mask[0], maps.near_thickness[0] = coverage, maps.thickness[0]
+    return stacked
+
+
+def known(normal: Tensor) -> Tensor:
+    """1 where a target has a normal, and so a depth: on parts thinner than a pixel too, but not on most doodles."""
+    return (normal.abs().sum(1, keepdim=True) > 0).float()
 
 
 def fine_normals(fragments: Fragments, normals: np.ndarray, source: np.ndarray) -> np.ndarray:
@@ -94,13 +102,11 @@ def _fill(
     normals: np.ndarray,
     source: np.ndarray,
     chosen: np.ndarray,
-    coverage: np.ndarray,
     open_after: np.ndarray,
-) -> np.ndarray:
+    maps: Maps[np.ndarray],
+) -> None:
     """The first solid stretch of each ray, and the thickest of those behind it."""
     size = len(chosen)
-    maps = np.zeros((CHANNELS, size, size), np.float32)
-    maps[MASK] = coverage
     for y in range(size):
         for x in range(size):
             row, column = chosen[y, x, 0], chosen[y, x, 1]
@@ -116,11 +122,10 @@ def _fill(
                 front = z[entry, row, column] - along * 2 / len(count)
                 thickness = z[entry, row, column] - z[layer, row, column]
                 if entry == 0:
-                    maps[HIT, y, x], maps[FRONT, y, x], maps[THICKNESS, y, x] = 1, front, thickness
+                    maps.front[0, y, x], maps.thickness[0, y, x] = front, thickness
                     for axis in range(3):
-                        maps[7 + axis, y, x] = n[axis]
-                        maps[10 + axis, y, x] = -normals[face[layer, row, column], axis]
-                elif thickness >= maps[FAR_THICKNESS, y, x]:
-                    maps[LAYERED, y, x], maps[FAR_FRONT, y, x], maps[FAR_THICKNESS, y, x] = 1, front, thickness
+                        maps.front_normal[axis, y, x] = n[axis]
+                        maps.back_normal[axis, y, x] = -normals[face[layer, row, column], axis]
+                elif thickness >= maps.far_thickness[0, y, x]:
+                    maps.layered[0, y, x], maps.far_front[0, y, x], maps.far_thickness[0, y, x] = 1, front, thickness
                 entry = layer + 1
-    return maps

@@ -59,7 +59,9 @@ def table(means: dict[str, dict[str, float]]) -> str:
 
 
 def _means(rows: list[dict[str, float]]) -> dict[str, float]:
-    return {key: round(float(np.mean([row[key] for row in rows])), 4) for key in rows[0]}
+    """A case for which a figure is NaN does not count toward it."""
+    known = {key: [row[key] for row in rows if not np.isnan(row[key])] for key in rows[0]}
+    return {key: round(float(np.mean(values or 0)), 4) for key, values in known.items()}
 
 
 def _spread(count: int, most: int) -> list[int]:

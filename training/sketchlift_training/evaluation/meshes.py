@@ -15,7 +15,7 @@ from sketchlift.wire.data import Options
 from sketchlift.wire.errors import InputError
 
 from .cases import Case
-from .metrics import NO_FIT, WORST, against_ink, against_truth, soundness
+from .metrics import NO_FIT, UNSOUND, WORST, against_ink, against_truth, in_drawn_view, soundness
 
 _TILE = 128
 
@@ -31,11 +31,12 @@ def score_mesh(
         mesh = lift(normalise(case.drawing, case.side, options), options, weights).mesh
     except InputError as error:
         tqdm.write(f"A case gets the worst score: {error}", sys.stderr)
-        return case.category, (WORST if case.truth else {}) | NO_FIT | {"closed": 0.0, "whole": 0.0}, lambda: strip
+        return case.category, (WORST if case.truth else {}) | NO_FIT | UNSOUND, lambda: strip
 
     def pictured() -> Image.Image:
         strip.paste(picture(mesh, size=_TILE), (_TILE, 0))
         return strip
 
-    distances = against_truth(mesh, case.truth) if case.truth else {}
-    return case.category, distances | against_ink(mesh, np.flipud(case.drawing) < 128) | soundness(mesh), pictured
+    ink = np.flipud(case.drawing) < 128
+    distances = against_truth(mesh, case.truth) | in_drawn_view(mesh, case.truth, ink) if case.truth else {}
+    return case.category, distances | against_ink(mesh, ink) | soundness(mesh), pictured

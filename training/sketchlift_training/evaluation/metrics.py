@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
-from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
+from sketchlift.geometry.crossings import crossing
 from sketchlift.geometry.frames import SURROUND, pixel_centres, to_pixels
+from sketchlift.geometry.planes import depth_in, resized
+from sketchlift.geometry.topology import half_edges, unpaired
 from sketchlift.geometry.vectors import dots
 from sketchlift.wire.data import Mesh
 
@@ -16,7 +18,10 @@ from ..render import MISS, face_normals, hidden_from_all, render
 
 _REACH = 1.3  # Half the width of a view, in bounding radii of the true shape.
 _PIXELS, _VOXELS, _SPACING, _NEAR = 160, 64, 0.012, 0.05
+_VIEW, _WITHIN, _FOLD, _STEP = 512, 3, np.cos(np.radians(40)), 0.02
 WORST = {"chamfer": 1.0, "hausdorff": 1.0, "normal": 90.0, "depth": 1.0, "volume": 1.0, "fscore": 0.0}
+WORST |= {"front": 90.0, "lines": 0.0}
+UNSOUND = {"closed": 0.0, "whole": 0.0, "uncut": 0.0, "tunnels": np.nan}
 NO_FIT = dict.fromkeys(["covered", "outline", "filled", "deep"], 0.0)
 
 
@@ -82,6 +87,36 @@ def against_truth(mesh: Mesh, truth: Mesh) -> dict[str, float]:
     }
 
 
+def in_drawn_view(mesh: Mesh, truth: Mesh, ink: np.ndarray) -> dict[str, float]:
+    """How much of the drawing is in the surface. `lines` is NaN if next to no inner line is drawn."""
+    ours, true = _DrawnView.of(mesh), _DrawnView.of(truth)
+    cosines = (ours.normals * true.normals).sum(2)[ours.mask & true.mask]
+    on_ink = depth_in(resized(ink, _VIEW) < 0.25) <= _WITHIN
+    wanted = true.edges & on_ink & (depth_in(true.mask) > 2 * _WITHIN)
+    return {
+        "front": np.degrees(np.arccos(cosines.clip(-1, 1))).mean() if len(cosines) else WORST["front"],
+        "lines": np.mean(depth_in(~ours.edges)[wanted] <= _WITHIN) if wanted.sum() > 100 else np.nan,
+    }
+
+
+@dataclass(frozen=True)
+class _DrawnView:
+    """What the drawing's camera sees. `edges` are where the surface folds by 40 degrees, or steps."""
+
+    mask: np.ndarray
+    normals: np.ndarray
+    edges: np.ndarray
+
+    @classmethod
+    def of(cls, mesh: Mesh) -> "_DrawnView":
+        _, (z,), (face,) = render(mesh.vertices * 2, mesh.faces, _VIEW, layers=1)
+        normals, edges = face_normals(mesh.vertices, mesh.faces)[face] * (face >= 0)[..., None], np.zeros_like(z, bool)
+        for axis in (0, 1):
+            edges |= np.einsum("...k,...k", np.roll(normals, 1, axis), np.roll(normals, -1, axis)) < _FOLD
+            edges |= np.abs(np.roll(z, 1, axis) + np.roll(z, -1, axis) - 2 * z) > _STEP
+        return cls(face >= 0, normals, edges & (face >= 0))
+
+
 def against_ink(mesh: Mesh, ink: np.ndarray) -> dict[str, float]:
     """`ink` is a square bool image, rows running upward, and the mesh is in that image's sketch frame."""
     shadow = render(mesh.vertices * 2, mesh.faces, len(ink), layers=1).hits > 0
@@ -98,8 +133,13 @@ def against_ink(mesh: Mesh, ink: np.ndarray) -> dict[str, float]:
 
 
 def soundness(mesh: Mesh) -> dict[str, float]:
-    tails, heads = mesh.faces.ravel(), mesh.faces[:, [1, 2, 0]].ravel()
-    uses = coo_matrix((np.ones(len(tails)), (tails, heads)), shape=(len(mesh.vertices),) * 2).tocsr()
-    closed = uses.max() == 1 and (uses != uses.T).nnz == 0 and np.linalg.det(mesh.vertices[mesh.faces]).sum() > 0
-    piece = connected_components(uses, directed=False)[1][mesh.faces[:, 0]]
-    return {"closed": float(closed), "whole": float(np.bincount(piece).max() >= 0.95 * len(piece))}
+    edges = half_edges(mesh)
+    closed = not len(unpaired(edges, mesh)) and np.linalg.det(mesh.vertices[mesh.faces]).sum() > 0
+    piece = connected_components(edges, directed=False)[1][mesh.faces[:, 0]]
+    euler = len(np.unique(mesh.faces)) - len(mesh.faces) / 2
+    return {
+        "closed": float(closed),
+        "whole": float(np.bincount(piece).max() >= 0.95 * len(piece)),
+        "uncut": float(not len(crossing(mesh.vertices, mesh.faces, np.arange(len(mesh.faces))))),
+        "tunnels": len(np.unique(piece)) - euler / 2,
+    }

@@ -14,11 +14,11 @@ from sketchlift.parts.segmentation import segmentation, units_of
 from sketchlift.sketch.normalise import normalise
 from sketchlift.wire.data import Options, Strokes
 
-from ..drawing.people import Drawing
+from ..drawing.people import Doodle
 
 
 def score_parts(
-    drawing: Drawing, options: Options, weights: Path | None
+    drawing: Doodle, options: Options, weights: Path | None
 ) -> tuple[str, dict[str, float], Callable[[], Image.Image]]:
     """The subject, the figures for each branch alone and fused, and a way to picture the fused result."""
     sketch = normalise(Strokes.from_lists(drawing.strokes))

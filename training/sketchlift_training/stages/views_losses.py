@@ -4,17 +4,18 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from sketchlift.views.maps import Maps
 from sketchlift.views.network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, Prediction
 
-from ..drawing import targets as T
+from ..drawing.targets import known
 
 _FIRST_AZIMUTH, _FIRST_ELEVATION = float(AZIMUTHS[0]), float(ELEVATIONS[0])
 
 
 def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     """Weighted terms to be summed. `batch` holds the fields of Sample, stacked."""
-    maps = batch["maps"]
-    mask, hit, front, thickness, layered, far_front, far_thickness = maps[:, : T.FRONT_NORMAL.start].split(1, 1)
+    maps, true = out.maps, Maps.split(batch["maps"])
+    hit, layered = known(true.front_normal), true.layered
     # Legs and wings cover few pixels for how much they matter.
     around = F.avg_pool2d(F.avg_pool2d(hit, (1, 9), 1, (0, 4)), (9, 1), 1, (4, 0))
     emphasis = hit * (1 + 9 * (0.6 - around).relu())
@@ -22,26 +23,26 @@ def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     one, two = weight * (1 - layered), weight * layered
 
     # One drawing cannot tell the distance from the viewer, unless a side drawing fixes it.
-    error = out.front - front
+    error = maps.front - true.front
     offset = _total(error * hit) / (_total(hit) + 1) * (1 - _total(batch["side"][:, None]).sign())
-    thickness_error = torch.where(layered > 0, out.near_thickness, out.thickness) - thickness
+    thickness_error = torch.where(layered > 0, maps.near_thickness, maps.thickness) - true.thickness
     back_error = error - thickness_error
-    far_error = out.far_front - far_front
-    normal_errors = [(out.front_normal - maps[:, T.FRONT_NORMAL]), (out.back_normal - maps[:, T.BACK_NORMAL])]
-    toward, away = [(e.square().sum(1, keepdim=True) + 1e-3).sqrt() for e in normal_errors]
-    mask_error = F.binary_cross_entropy_with_logits(out.mask, mask, reduction="none") * batch["mask_weight"][:, None]
-    layered_error = F.binary_cross_entropy_with_logits(out.layered, layered, reduction="none")
+    far_error = maps.far_front - true.far_front
+    toward, away = length(maps.front_normal - true.front_normal), length(maps.back_normal - true.back_normal)
+    mask_error = (
+        F.binary_cross_entropy_with_logits(maps.mask, true.mask, reduction="none") * batch["mask_weight"][:, None]
+    )
+    layered_error = F.binary_cross_entropy_with_logits(maps.layered, layered, reduction="none")
     # Nothing is known of what a person's drawing hides, and no more is its camera.
     layered_error = layered_error * batch["azimuth"].isfinite()[:, None, None, None]
     return {
         "mask": 8 * mask_error.mean(),
         "depth": 5 * ((error - offset).abs() * weight).sum() + 2 * ((back_error - offset).abs() * weight).sum(),
-        "slope": sum(k * _slope(error, hit, weight, step) for k, step in [(6, 1), (3, 4)])
-        + 1.5 * _slope(back_error, hit, weight, 2),
+        "slope": slope_error(error, hit, weight, {1: 6, 4: 3}) + slope_error(back_error, hit, weight, {2: 1.5}),
         "thickness": (thickness_error.abs() * (2 * one + 3 * two)).sum(),
         "layers": 0.7 * (layered_error * weight * (1 + 0.6 * layered)).sum()
-        + 3 * (((far_error - offset).abs() + (out.far_thickness - far_thickness).abs()) * two).sum()
-        + 2 * _slope(far_error, layered, two, 2),
+        + 3 * (((far_error - offset).abs() + (maps.far_thickness - true.far_thickness).abs()) * two).sum()
+        + slope_error(far_error, layered, two, {2: 2}),
         "normal": ((0.8 * toward + 0.3 * away) * weight).sum(),
         "category": 0.08
         * F.cross_entropy(out.category, batch["category"], ignore_index=-1, reduction="sum")
@@ -52,12 +53,21 @@ def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     }
 
 
+def length(vectors: Tensor) -> Tensor:
+    """Of (B, 3, R, C) vectors, with a slope that stays finite at zero."""
+    return (vectors.square().sum(1, keepdim=True) + 1e-3).sqrt()
+
+
 def _total(maps: Tensor) -> Tensor:
     return maps.sum((2, 3), keepdim=True)
 
 
-def _slope(error: Tensor, hit: Tensor, weight: Tensor, step: int) -> Tensor:
-    """The error's change over `step` pixels: small where the surface has the right shape, wherever it is."""
+def slope_error(error: Tensor, hit: Tensor, weight: Tensor, steps: dict[int, float]) -> Tensor:
+    """The error's change over so many pixels, times a factor for each: small where the surface has the right shape."""
+    return torch.stack([factor * _change(error, hit, weight, step) for step, factor in steps.items()]).sum()
+
+
+def _change(error: Tensor, hit: Tensor, weight: Tensor, step: int) -> Tensor:
     across = (error[..., step:] - error[..., :-step]).abs() * hit[..., step:] * weight[..., :-step]
     upward = (error[:, :, step:] - error[:, :, :-step]).abs() * hit[:, :, step:] * weight[:, :, :-step]
     return across.sum() + upward.sum()

@@ -133,6 +133,8 @@ def round_teapot(b: Builder) -> None:
         b.blob("body", vec(0, tall * 0.92, 0), vec(0.5, b.between(0.12, 0.25), 0.5))
     if b.chance(0.7):
         b.blob("body", vec(0, tall + 0.2, 0), b.between(0.1, 0.18) * vec(1, 1.2, 1))
+    if b.chance(0.3):
+        b.lathe("body", [(0.6, -tall - 0.08), (0.5, -tall * 0.7)])
     reach, lift = b.between(1.6, 2.1), b.between(0.3, 1.1)
     beside = [vec(0, 0.55, -0.7), vec(0, 0.8, -reach), vec(0, -0.4, -reach), vec(0, -0.5, -0.7)]
     over = [vec(0, 0.6, 0.6), vec(0, reach + 0.2, 0.8), vec(0, reach + 0.2, -0.8), vec(0, 0.6, -0.6)]

@@ -1,0 +1,88 @@
+"""The drawn side of a mesh. A grid rounds every crease, and the ink and the sharpened normals put them back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry.planes import sampled, shrunk
+from ..geometry.raster import INK_SIZE, cells_of
+from ..geometry.vectors import dots, face_crosses, unit
+from ..solid.first_pass import FirstPass
+from ..wire.data import Mesh
+from .relief import Creases, creases_of, marks_of
+
+_SKIN = 1.5  # In voxels. What lies deeper than this behind the visible layer's front is hidden.
+_GROOVE = 0.42  # In voxels: with the next vertices a voxel away, a fold of about 45 degrees.
+_AGREE = 0.4  # A face whose cosine to the drawn normal is less is the wall of a step.
+
+
+@dataclass(frozen=True)
+class DrawnSide:
+    """All points are in the canvas frame, and meshes have edges about a voxel long."""
+
+    ink: np.ndarray
+    first: FirstPass
+
+    def shows(self, points: np.ndarray) -> np.ndarray:
+        """Which of the (N, 3) points on the surface are not behind anything."""
+        front = self.first.visible.front
+        return points[:, 2] > shrunk(front, 3)[cells_of(points, len(front))] - _SKIN * self.first.solid.voxel
+
+    def normals(self, centres: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        """The (F, 3) normals of faces, with the drawn ones in place of those that show."""
+        seen = np.flatnonzero(normals[:, 2] > 0.1)
+        seen = seen[self.shows(centres[seen])]
+        wanted = unit(sampled(self.first.normal, centres[seen]).T)
+        agrees = dots(wanted, normals[seen]) > _AGREE
+        normals = normals.copy()
+        normals[seen[agrees]] = wanted[agrees]
+        return normals
+
+    def engraved(self, mesh: Mesh) -> Mesh:
+        """With edges along the inner lines, a fold at each that is an edge, and relief within closed marks."""
+        vertices, voxel = mesh.vertices.astype(np.float32), self.first.solid.voxel
+        creases = creases_of(self.ink, self.first)
+        if not creases.inner.any():
+            return mesh
+        marks = marks_of(self.ink, self.first, creases)
+        cells = cells_of(vertices, INK_SIZE)
+        crease, seen = creases.nearest[cells], self.shows(vertices)
+        offset = creases.points[crease] - vertices[:, :2]
+        beside = seen & creases.inner[crease] & (dots(offset, offset) < (1.5 * voxel) ** 2)
+        touched = beside | seen & (marks[cells] != 0)
+        faces = mesh.faces[np.logical_or.reduce(touched[mesh.faces.T])]
+        crosses = face_crosses(vertices, faces).T
+        normals = unit(np.column_stack([np.bincount(faces.ravel(), c.repeat(3), len(vertices)) for c in crosses]))
+        facing = normals[:, 2] > 0.15
+
+        vertices, snapped = _snapped(vertices, faces, normals, np.flatnonzero(beside & facing), creases, voxel)
+        moved = np.flatnonzero(touched & facing)
+        rise = snapped[moved] * creases.lacking[crease[moved]] * _GROOVE * voxel + sampled(marks, vertices[moved])
+        vertices[moved] += rise[:, None] * normals[moved]
+        return Mesh(vertices, mesh.faces)
+
+
+def _snapped(
+    vertices: np.ndarray, faces: np.ndarray, normals: np.ndarray, free: np.ndarray, creases: Creases, voxel: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of each edge that crosses a line, the nearer end slides onto it if it is `free`. Also which those are."""
+    crease = creases.nearest[cells_of(vertices[free], INK_SIZE)]
+    across = creases.across[crease]
+    flat = across * dots(creases.points[crease] - vertices[free, :2], across)[:, None]
+    move, far = np.zeros_like(vertices), np.full(len(vertices), 9 * voxel)
+    move[free] = np.column_stack([flat, -dots(flat, normals[free, :2]) / normals[free, 2]])
+    far[free] = np.sqrt(dots(move[free], move[free]))
+    a, b = faces.ravel(), faces[:, [1, 2, 0]].ravel()
+    nearer = (far[a] <= far[b]) & (far[a] < 0.8 * voxel)
+    a, b = a[nearer], b[nearer]
+    chosen = np.zeros(len(vertices), bool)
+    chosen[a[dots(move[a, :2], (vertices[a] + move[a] - vertices[b])[:, :2]) <= 0]] = True
+
+    # A face with all its corners on one line would be a sliver that points anywhere.
+    near = faces[np.logical_or.reduce(chosen[faces.T])]
+    before = face_crosses(vertices, near)
+    for _ in range(2):
+        after = face_crosses(vertices + move * chosen[:, None], near)
+        thin = near[dots(before, after) < 0.12 * dots(before, before)]
+        chosen[thin[np.arange(len(thin)), (far[thin] * chosen[thin]).argmax(1)]] = False
+    return vertices + move * chosen[:, None], chosen

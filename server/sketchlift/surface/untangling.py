@@ -1,0 +1,38 @@
+"""Smoothing and relief can push a mesh through itself. Marching cubes does not, so there it goes back toward that."""
+
+import numpy as np
+
+from ..geometry.crossings import crossing
+from ..geometry.topology import faces_across, half_edges
+from ..geometry.vectors import dots, face_crosses, unit
+from ..geometry.volume import Volume
+from ..wire.data import Mesh
+
+_CLEAR = 0.8  # In voxels.
+_ROUNDS = 30
+
+
+def untangled(mesh: Mesh, raw: Mesh, volume: Volume) -> Mesh:
+    """`mesh` is `raw`, the volume's contour, with its vertices moved by about a voxel at most."""
+    vertices, faces, edges = mesh.vertices.copy(), mesh.faces, half_edges(mesh)
+    a, b, c = (vertices.take(corner, 0) for corner in faces.T)
+    centres, normals = (a + b + c) / 3, unit(face_crosses(vertices, faces))
+    cells = np.ravel_multi_index(volume.cells(centres), volume.values.shape)
+
+    # Only a fold, or a face that has little room on one side, can cut another.
+    step = (_CLEAR * volume.voxel) * normals
+    suspect = (volume.at(centres - step) < 0) | (volume.at(centres + step) > 0)
+    for beyond in faces_across(edges).T:
+        suspect |= dots(normals, normals.take(beyond, 0)) < 0.1
+    spots, visits = centres[suspect], np.zeros(len(vertices), int)
+    for _ in range(_ROUNDS):
+        cut = np.unique(faces[crossing(vertices, faces, np.flatnonzero(volume.around(spots).ravel()[cells]))])
+        if not len(cut):
+            break
+        # Half way at first, which keeps most of a crease; then all the way; then with the neighbours too.
+        visits[cut] += 1
+        cut = np.union1d(cut, edges[cut[visits[cut] > 2]].indices)
+        spots = vertices[cut]
+        vertices[cut] += (raw.vertices[cut] - vertices[cut]) * np.where(visits[cut] == 1, 0.5, 1)[:, None]
+        spots = np.concatenate([spots, vertices[cut]])
+    return Mesh(vertices, faces)

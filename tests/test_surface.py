@@ -1,0 +1,109 @@
+"""The drawing is kept in the surface, and the surface is sound."""
+
+import numpy as np
+import pytest
+import trimesh
+from helpers import as_trimesh, example, is_sound, oval
+from open3d import geometry, utility
+
+import sketchlift
+from sketchlift.asset.decimation import decimated
+from sketchlift.geometry.crossings import crossing
+from sketchlift.geometry.volume import Volume
+from sketchlift.surface.meshing import contoured, mesh_from
+from sketchlift_training.render import render
+
+
+def soft(strokes, **settings):
+    return sketchlift.reconstruct(strokes, frame="sketch", surface="soft", **settings).mesh
+
+
+def heights(mesh, way=1):
+    """The front's z, or minus the back's. Drawn (x, y) from -1 to 1 is at [128 (1 - y), 128 (1 + x)]."""
+    return render(mesh.vertices * [1, 1, way], mesh.faces, 256, layers=1).z[0]
+
+
+def crossings(mesh):
+    return crossing(mesh.vertices, mesh.faces, np.arange(len(mesh.faces)))
+
+
+def box(left, top, right, bottom):
+    return [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+
+
+def bump(z, row, column, reach):
+    """How far a spot stands out from the cubic surface through a ring around it."""
+    rows, columns = np.indices(z.shape) - np.array([row, column])[:, None, None]
+    ring = np.abs(np.hypot(rows, columns) - reach - 2) < 2
+    terms = [rows[ring] ** i * columns[ring] ** j for i in range(4) for j in range(4 - i)]
+    return z[row, column] - np.linalg.lstsq(np.column_stack(terms), z[ring], rcond=None)[0][0]
+
+
+@pytest.mark.parametrize("settings", [{}, {"flip_depth": True}, {"thickness": 0.5}, {"quality": "high"}])
+def test_eyes_stand_out_on_the_drawn_side_only(settings):
+    mesh = soft([oval(0, 0, 0.9), oval(-0.3, -0.2, 0.09), oval(0.3, -0.2, 0.09)], **settings)
+    for column in (90, 166):
+        assert bump(heights(mesh), 154, column, 16) > 0.012
+        assert abs(bump(heights(mesh, -1), 154, column, 16)) < 0.008
+
+
+def test_a_mouth_that_is_one_line_is_a_crease():
+    smile = oval(0, 0.1, 0.4, 0.3, turns=0.5)
+    shape = as_trimesh(soft([oval(0, 0, 0.9), oval(-0.3, -0.3, 0.09), oval(0.3, -0.3, 0.09), smile]))
+    folds = shape.vertices[shape.face_adjacency_edges[shape.face_adjacency_angles > np.radians(30)]].mean(1)
+    assert (folds[:, 2] > shape.centroid[2]).all()
+    assert np.percentile(np.linalg.norm(smile[:, None] * [1, -1] - folds[:, :2], axis=2).min(1), 80) < 0.02
+
+
+def test_a_window_shows_in_front_and_not_behind():
+    roof = [(-0.9, -0.2), (0, -0.85), (0.9, -0.2), (-0.9, -0.2)]
+    windows = [box(x - 0.13, 0, x + 0.13, 0.26) for x in (-0.45, 0.45)]
+    mesh = soft([box(-0.75, -0.2, 0.75, 0.8), roof, *windows, box(-0.13, 0.25, 0.13, 0.8)])
+    front, back = (np.ptp(np.diff(heights(mesh, way)[111, 42:100], 2)) for way in (1, -1))
+    assert front > 0.008 and back < front / 4
+
+
+def gear():
+    angles = np.linspace(0, 2 * np.pi, 41)
+    return np.column_stack([np.cos(angles), np.sin(angles)]) * np.resize([0.9, 0.9, 0.7, 0.7], 41)[:, None]
+
+
+@pytest.mark.parametrize("outline", [gear(), oval(0, 0, 0.9)[:: 79 // 6][[0, 1, 2, 3, 4, 5, 0]], oval(0, 0, 0.9)])
+def test_the_hole_of_a_gear_a_nut_or_a_thick_ring_is_the_only_one(outline):
+    mesh = soft([outline, oval(0, 0, 0.36)])
+    assert heights(mesh)[128, 128] < -9 and as_trimesh(mesh).euler_number == 0
+
+
+def test_a_crate_has_no_tunnel():
+    brace = [[(-0.7, 0.55), (0.55, -0.7)], [(-0.55, 0.7), (0.7, -0.55)]]
+    assert as_trimesh(soft([box(-0.9, -0.9, 0.9, 0.9), box(-0.7, -0.7, 0.7, 0.7), *brace])).euler_number == 2
+
+
+def test_a_mug_has_no_tunnel_but_its_handle():
+    assert as_trimesh(soft(example("mug"))).euler_number == 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_crossings_are_those_that_another_library_finds(seed):
+    rng, ball = np.random.default_rng(seed), trimesh.creation.icosphere(2)
+    vertices = ball.vertices + rng.normal(0, 0.15, ball.vertices.shape) * rng.choice([1, 6], (162, 1), p=[0.97, 0.03])
+    other = geometry.TriangleMesh(utility.Vector3dVector(vertices), utility.Vector3iVector(ball.faces))
+    # That library passes over faces that share a corner.
+    found = {frozenset(pair) for pair in crossings(sketchlift.Mesh(vertices, ball.faces)).tolist()}
+    apart = {pair for pair in found if len(np.unique(ball.faces[list(pair)])) == 6}
+    assert apart and apart == set(map(frozenset, np.asarray(other.get_self_intersecting_triangles()).tolist()))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("quality", ["preview", "standard"])
+def test_a_scribble_does_not_cut_itself_even_with_a_face_budget(seed, quality):
+    mesh = soft(list(np.random.default_rng(seed).normal(size=(5, 6, 2)).cumsum(1)), quality=quality)
+    for each in (mesh, decimated(mesh, 400)):
+        assert is_sound(each) and not len(crossings(each))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_field_full_of_ties_and_thin_sheets_gives_a_closed_mesh(seed):
+    field = np.random.default_rng(seed).choice(np.float32([-2, -2, -1, 0, 1, 2]), (12, 12, 12))
+    volume = Volume(field, np.zeros(3), 1).sealed(-2)
+    assert is_sound(contoured(volume)) and not len(crossings(mesh_from(volume, "crisp")))
