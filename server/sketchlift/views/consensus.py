@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..geometry.frames import FILL, pixel_centres
 from ..geometry.planes import spread
-from ..sketch.lines import Lines
+from ..geometry.raster import mark
 from ..variants.sampling import Variant
 from .maps import Maps
 from .network import MAP_SIZE
@@ -32,10 +32,10 @@ class Look:
     warp: np.ndarray | None = None
 
     @classmethod
-    def at(cls, variant: Variant, lines: Lines, mirrored: bool) -> "Look":
-        # A steadier hand, which helps with rough drawings.
-        redrawn = variant.redrawn(lines.resampled(max(0.012, lines.travelled()[1].sum() / 20_000)).smoothed(5))
-        low, high = redrawn.points.min(0), redrawn.points.max(0)
+    def at(cls, variant: Variant, ink: np.ndarray, mirrored: bool) -> "Look":
+        # The ink is moved pixel by pixel. Lines that were smoothed or traced again lose detail that the network uses.
+        points = variant.carry(_along(ink))
+        low, high = points.min(0), points.max(0)
         centre, scale = (low + high) / 2, 2 * FILL / (high - low).max()
         deformer = variant.rig.deformer
         shifts = (variant.moved - centre) * scale - deformer.rest
@@ -43,7 +43,7 @@ class Look:
         values = np.column_stack([shifts, deformer.angles(variant.moved), np.full(len(shifts), growth)])
         warp = variant.rig.lattice.carry(_PIXELS.reshape(-1, 2), values).T.reshape(-1, _COARSE, _COARSE)
         covered = np.isfinite(warp[0])
-        ink = Lines((redrawn.points - centre) * scale, redrawn.counts).raster()
+        ink = mark((points - centre) * scale)
         return cls(ink, mirrored, np.concatenate([spread(warp, covered), covered[None]]).astype(np.float32))
 
     def shown(self) -> np.ndarray:
@@ -67,6 +67,15 @@ class Look:
         for x, y, _ in (maps.front_normal, maps.back_normal):
             x[:], y[:] = turn.cos() * x + turn.sin() * y, turn.cos() * y - turn.sin() * x
         return stacked, covered[None]
+
+
+def _along(ink: np.ndarray) -> np.ndarray:
+    """(N, 2) canvas points: the inked pixels, and half way between neighbours, so that a stretched line stays whole."""
+    across, upward = ink[:, :-1] & ink[:, 1:], ink[:-1] & ink[1:]
+    rising = ink[:-1, :-1] & ink[1:, 1:] & ~ink[1:, :-1] & ~ink[:-1, 1:]
+    falling = ink[1:, :-1] & ink[:-1, 1:] & ~ink[:-1, :-1] & ~ink[1:, 1:]
+    places = [(ink, (0.5, 0.5)), (across, (1, 0.5)), (upward, (0.5, 1)), (rising | falling, (1, 1))]
+    return np.concatenate([np.argwhere(where)[:, ::-1] + shift for where, shift in places]) * (2 / len(ink)) - 1
 
 
 def consensus(seen: Tensor, looks: list[Look]) -> Tensor:

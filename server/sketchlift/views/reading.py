@@ -47,7 +47,7 @@ def read(
     """
     device = network.position.device
     looks = [Look(sketch.ink)]
-    looks += [Look.at(variant, sketch.lines, mirrored=k % 2 == 0) for k, variant in enumerate(variants)]
+    looks += [Look.at(variant, sketch.ink, mirrored=k % 2 == 0) for k, variant in enumerate(variants)]
     blank = np.zeros_like(sketch.ink)
     pairs = [(look.shown(), blank if sketch.side is None else sketch.side) for look in looks]
     # A side drawing is also read as a drawing in its own right.
