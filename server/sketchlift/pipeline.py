@@ -10,8 +10,8 @@ from .geometry.frames import SURROUND
 from .geometry.raster import INK_SIZE
 from .geometry.volume import Volume
 from .networks.weights import ready
-from .parts.labelling import label
-from .parts.names import part_names
+from .parts.labelling import category_from, label
+from .parts.names import PARTS_OF, part_names
 from .parts.network import PartNet
 from .parts.template import Template, template_of
 from .sketch.normalise import Sketch
@@ -82,8 +82,11 @@ def three_stages(
 
     progress("views")  # 3. Maps in line with the drawing, and the solid that they describe.
     reading = read(ready(ViewNet, weights), ready(Sharpener, weights), sketch, variants, options.category, options.view)
-    reading = replace(reading, category=template.category or reading.category)  # The parts are named for that one.
-    return template, first_pass(reading, sketch, options, voxel_for(options))
+    category, sure = category_from((labelling.leaning + reading.leaning) / 2, options.category)
+    if template.category != category and (template.category or (sure and category in PARTS_OF)):  # Overruled.
+        labelling = label(ready(PartNet, weights), sketch, category)
+        template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
+    return template, first_pass(reading, category, sketch, options, voxel_for(options))
 
 
 def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:

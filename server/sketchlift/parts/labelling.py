@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from scipy.spatial import cKDTree
+from scipy.special import softmax
 
 from ..networks.device import fast_arithmetic
 from ..sketch.lines import Lines, trace
@@ -22,10 +23,14 @@ _SURE = 0.5
 
 @dataclass(frozen=True)
 class Labelling:
-    """`labels` (N,) index PARTS_OF[category] at each sample. Both are None for a thing whose parts we do not know."""
+    """`labels` (N,) index PARTS_OF[category] at each sample. Both are None for a thing whose parts we do not know.
+
+    `leaning` has the network's logit for each of CATEGORIES.
+    """
 
     samples: Lines
     on_own_strokes: bool
+    leaning: np.ndarray
     category: str | None
     labels: np.ndarray | None
 
@@ -55,13 +60,18 @@ def label(network: PartNet, sketch: Sketch, hint: str, branch: str = "fused") ->
         fused(pixel.parts, point.parts), (pixel.category + point.category) / 2
     )
 
-    odds = say.category.softmax(0)
-    likeliest = CATEGORIES[int(odds.argmax())]
-    category = hint if hint in CATEGORIES else likeliest if odds.max() > _SURE else None
-    if category is None or category not in PARTS_OF:
-        return Labelling(samples, on_own_strokes, None, None)
+    category, sure = category_from(say.category.numpy(), hint)
+    if not sure or category not in PARTS_OF:
+        return Labelling(samples, on_own_strokes, say.category.numpy(), None, None)
     scores = say.parts[:, BELONGS[CATEGORIES.index(category)]].softmax(1).numpy()
-    return Labelling(samples, on_own_strokes, category, _steadied(scores, samples).argmax(1))
+    return Labelling(samples, on_own_strokes, say.category.numpy(), category, _steadied(scores, samples).argmax(1))
+
+
+def category_from(logits: np.ndarray, hint: str) -> tuple[str, bool]:
+    """The `hint`, or else the likeliest category; and whether that is sure enough to name parts by."""
+    if hint in CATEGORIES:
+        return hint, True
+    return CATEGORIES[logits.argmax()], bool(softmax(logits).max() > _SURE)
 
 
 def _steadied(scores: np.ndarray, samples: Lines) -> np.ndarray:

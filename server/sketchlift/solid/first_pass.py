@@ -42,7 +42,7 @@ class FirstPass:
     edge: np.ndarray
 
 
-def first_pass(reading: Reading, sketch: Sketch, options: Options, voxel: float) -> FirstPass:
+def first_pass(reading: Reading, category: str, sketch: Sketch, options: Options, voxel: float) -> FirstPass:
     outline = resized(silhouette(reading.mask, sketch.ink, THINNEST * voxel), MAP_SIZE)
     layers = with_hidden_layer(reading.maps, visible_layer(reading.maps, outline, sketch.ink), THINNEST * voxel)
     layers[0] = layers[0].extrapolated(core(outline))
@@ -67,7 +67,7 @@ def first_pass(reading: Reading, sketch: Sketch, options: Options, voxel: float)
     solid = joined(completed(solid, layers[0], mirror) if mirror and not forced else solid)
     solid = mirrored(solid, mirror) if mirror and forced else solid
     normal = _tilted(normal, layers[0].front - as_read)
-    return FirstPass(solid, layers[0], mirror, camera, reading.category, normal, reading.edge)
+    return FirstPass(solid, layers[0], mirror, camera, category, normal, reading.edge)
 
 
 def _tilted(normal: np.ndarray, rise: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ class Reading:
 
     `mask`, `edge` and `normal` are the sharpener's. Masks, `edge`, `layered` and `symmetric` are probabilities.
     `camera` is the (3, 3) rotation from the object frame to the canvas frame, so its first column is the mirror's
-    normal.
+    normal. `leaning` has a logit for each of CATEGORIES.
     """
 
     maps: Maps[np.ndarray]
@@ -32,7 +32,7 @@ class Reading:
     edge: np.ndarray
     normal: np.ndarray
     side_mask: np.ndarray | None
-    category: str
+    leaning: np.ndarray
     camera: np.ndarray
     symmetric: float
 
@@ -64,7 +64,7 @@ def read(
     return Reading(
         *_sharpened(sharpener, sketch.ink, consensus(seen[:count], looks).to(device)),
         side_mask=None if sketch.side is None else Maps.split(seen[-1]).mask[0].numpy(),
-        category=category if category in CATEGORIES else CATEGORIES[int(out.category[:count].sum(0).argmax())],
+        leaning=out.category[:count].mean(0).cpu().numpy(),
         camera=camera(_likeliest(azimuths.mean(0), AZIMUTHS), _likeliest(out.elevation[:count].mean(0), ELEVATIONS)),
         symmetric=float(out.symmetric[:count].mean().sigmoid()),
     )

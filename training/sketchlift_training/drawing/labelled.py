@@ -53,12 +53,23 @@ def label_of(category: str | None, part: str) -> int:
 
 
 def by_a_person(drawing: Doodle, rng: np.random.Generator) -> Labelled:
+    drawing = _restyled(drawing, rng) if rng.random() < 0.6 else drawing
     strokes = jostled(drawing, rng)
     lines = Lines(np.concatenate(strokes), np.array([len(stroke) for stroke in strokes]))
     names = [name for stroke in drawing.parts or [] for name in stroke] or ["unlabelled"] * len(lines.points)
     index = {name: label_of(drawing.category, name) for name in set(names)}
     points = lines.points + Wobble(rng, 2.5).shift(lines.points * INK_SIZE / 2) * (2 / INK_SIZE)
     return Labelled(_filling(points, lines.counts), np.array([index[name] for name in names]), drawing.category)
+
+
+def _restyled(drawing: Doodle, rng: np.random.Generator) -> Doodle:
+    """In other proportions, with strokes moved, left out or doubled: a few hundred are soon learned by heart."""
+    count, size = len(drawing.strokes), np.ptp(np.concatenate(drawing.strokes), axis=0).max()
+    times = rng.choice([0, 1, 2], count, p=[0.12, 0.8, 0.08] if count > 6 else [0, 0.9, 0.1])
+    chosen = np.repeat(np.arange(count), times) if times.any() else np.arange(count)
+    stretch, slip = np.exp(rng.normal(0, 0.16, 2)), size * rng.uniform(0, 0.015)
+    strokes = [(drawing.strokes[k] + rng.normal(0, slip, 2)) * stretch for k in chosen]
+    return Doodle(strokes, drawing.parts and [drawing.parts[k] for k in chosen], drawing.subject)
 
 
 def from_a_shape(subject: Subject, rng: np.random.Generator) -> Labelled | None:

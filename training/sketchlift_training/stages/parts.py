@@ -19,7 +19,7 @@ from ..report import tiled
 from ..sources import Sources
 from .stage import Batch, Stage
 
-_BY_PEOPLE_WITH_PARTS, _BY_PEOPLE = 0.55, 0.12
+_BY_PEOPLE_WITH_PARTS, _BY_PEOPLE = 0.45, 0.15
 # How much a category depends on synthetic drawings, for want of labelled ones by people.
 _NEED: dict[str | None, float] = {"human": 1, "quadruped": 1, "chair": 0.6}
 _AS_IMAGES = 0.25
@@ -37,9 +37,12 @@ class PartSample(NamedTuple):
 def labelled_drawings(sources: Sources, rng: np.random.Generator) -> Iterator[Labelled]:
     subjects = sources.subjects(rng, real=0.3, uses=25)
     with_parts = [drawing for drawing in sources.drawings if drawing.parts]
+    subjects_of = {drawing.subject for drawing in with_parts}
+    kinds = [[drawing for drawing in with_parts if drawing.subject == name] for name in sorted(subjects_of)]
     while True:
-        if with_parts and rng.random() < _BY_PEOPLE_WITH_PARTS:
-            yield by_a_person(with_parts[rng.integers(len(with_parts))], rng)
+        if kinds and rng.random() < _BY_PEOPLE_WITH_PARTS:
+            kind = kinds[rng.integers(len(kinds))]
+            yield by_a_person(kind[rng.integers(len(kind))], rng)
         elif sources.drawings and rng.random() < _BY_PEOPLE / (1 - _BY_PEOPLE_WITH_PARTS):
             yield by_a_person(sources.drawing(rng), rng)
         elif drawing := from_a_shape(next(s for s in subjects if rng.random() < _NEED.get(s.category, 0.35)), rng):
