@@ -62,3 +62,10 @@ def bounds(points: np.ndarray) -> np.ndarray:
 def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The indices from each start, so many of each, end to end."""
     return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+
+
+def following(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For loops that lie end to end, the index of the next in each."""
+    after = np.arange(1, counts.sum() + 1)
+    after[starts + counts - 1] = starts
+    return after

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sketchlift.wire import address, client, data, errors, vocabulary
+    from sketchlift.wire import address, client, colours, data, errors, polygons, strokes, vocabulary
 else:
-    from .wire import address, client, data, errors, vocabulary
+    from .wire import address, client, colours, data, errors, polygons, strokes, vocabulary
 
-__all__ = ["address", "client", "data", "errors", "vocabulary"]
+__all__ = ["address", "client", "colours", "data", "errors", "polygons", "strokes", "vocabulary"]

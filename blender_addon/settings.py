@@ -21,6 +21,9 @@ _TIPS = {
     ("quality", "preview"): "Coarse, and about twice as quick",
     ("quality", "standard"): "Fine enough for most work",
     ("quality", "high"): "Keeps thinner parts and narrower gaps",
+    ("surface", "auto"): "Exact forms for the parts that they explain, and a soft surface for the rest",
+    ("surface", "soft"): "A dense, rounded surface of triangles",
+    ("surface", "exact"): "Flat faces, lathes, extrusions and sweeps, with sharp edges",
     ("symmetry", "auto"): "Add hidden parts from their mirror images, if the subject seems symmetric",
     ("symmetry", "on"): "Make the two halves equal",
     ("symmetry", "off"): "Never mirror",
@@ -131,6 +134,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
 
     quality: _choice("quality", "Quality", "How fine the mesh is")
+    surface: _choice("surface", "Surface", "Whether the mesh is soft or made of exact forms")
     symmetry: _choice("symmetry", "Symmetry", "Use the subject's mirror plane")
     placement: EnumProperty(
         name="Place",
@@ -139,6 +143,13 @@ class SceneSettings(bpy.types.PropertyGroup):
             ("STROKES", "On the Drawing", "In line with the strokes, with its origin at its middle", 0),
             ("UPRIGHT", "Upright at Cursor", "Standing at the 3D cursor, facing front, with its origin at its feet", 1),
         ],
+    )
+    size: FloatProperty(
+        name="Size",
+        description="The longest side of an upright mesh, or 0 to keep the drawing's scale",
+        min=0,
+        max=1_000_000,
+        unit="LENGTH",
     )
     limit_faces: BoolProperty(name="Limit Faces", description="Keep to a number of faces")
     faces: IntProperty(
@@ -149,15 +160,25 @@ class SceneSettings(bpy.types.PropertyGroup):
         max=1_000_000,
     )
     quads: BoolProperty(name="Quads", description="Remesh with QuadriFlow. It takes some seconds, and Live skips it")
-    uvs: BoolProperty(name="UVs", description="Unwrap with Smart UV Project. It takes some seconds, and Live skips it")
+    uvs: BoolProperty(name="UVs", description="Unwrap even a mesh that has no texture")
     smooth: BoolProperty(name="Shade Smooth", description="Shade the faces smoothly, and not flat", default=True)
     colours: BoolProperty(
-        name="Colors", description="Paint the colors of fills and strokes into a color attribute", default=True
+        name="Colors", description="Paint the drawing into a texture and a color attribute", default=True
+    )
+    texture: IntProperty(
+        name="Texture",
+        description="The texture's side, or 0 for only the color attribute",
+        default=data.USUAL_TEXTURE,
+        min=0,
+        max=data.TEXTURE_SIZES[1],
+        subtype="PIXEL",
     )
 
     def options(self) -> data.Options:
         return data.Options(
-            **{name: getattr(self, name) for name in ("quality", "symmetry", "sensitivity", *hints.OF_DEPTH)},
+            **{
+                name: getattr(self, name) for name in ("quality", "surface", "symmetry", "sensitivity", *hints.OF_DEPTH)
+            },
             faces=self.faces if self.limit_faces else None,
             crop=(self.crop_left, self.crop_top, self.crop_right, self.crop_bottom),
         )
@@ -200,6 +221,7 @@ class Link(bpy.types.PropertyGroup):
 
 
 CLASSES = (Preferences, SceneSettings, Hints, Original, Link)
+_FINGERPRINTED = (bpy.types.Mesh, bpy.types.Material, bpy.types.Image)
 
 
 def attach() -> None:
@@ -207,7 +229,8 @@ def attach() -> None:
     bpy.types.Scene.sketchlift_originals = CollectionProperty(type=Original)
     bpy.types.ID.sketchlift_hints = PointerProperty(type=Hints)
     bpy.types.Object.sketchlift = PointerProperty(type=Link)
-    bpy.types.Mesh.sketchlift_fingerprint = StringProperty()
+    for kind in _FINGERPRINTED:
+        kind.sketchlift_fingerprint = StringProperty()
     bpy.types.WindowManager.sketchlift_live = BoolProperty(
         name="Live", description="Update the mesh after every stroke, and whenever a setting changes"
     )
@@ -216,7 +239,9 @@ def attach() -> None:
 def detach() -> None:
     del bpy.types.Scene.sketchlift, bpy.types.Scene.sketchlift_originals
     del bpy.types.ID.sketchlift_hints, bpy.types.Object.sketchlift
-    del bpy.types.Mesh.sketchlift_fingerprint, bpy.types.WindowManager.sketchlift_live
+    del bpy.types.WindowManager.sketchlift_live
+    for kind in _FINGERPRINTED:
+        del kind.sketchlift_fingerprint
 
 
 def preferences() -> Preferences:

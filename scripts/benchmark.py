@@ -22,10 +22,11 @@ import sketchlift
 from sketchlift.asset.export import FORMATS, mesh_file
 from sketchlift.operations import perform
 from sketchlift.sketch.decode import decode
-from sketchlift.wire.data import Options, Request
+from sketchlift.wire.data import USUAL_TEXTURE, Options, Request
 from sketchlift.wire.vocabulary import CHOICES
 
 PROGRAM = [sys.executable, "-m", "sketchlift"]
+_GAME_ASSET = "a textured GLB of 2,000 faces"
 Sizes = dict[str, list[Path]]
 Work = Callable[[Path], object]
 
@@ -63,10 +64,17 @@ def exported(kind: str, path: Path) -> bytes:
     return mesh_file(result_of(path), kind)
 
 
-def features(**place: str) -> dict[str, Work]:
+def textured_glb(path: Path, **settings: Any) -> bytes:
+    return mesh_file(sketchlift.reconstruct(path, texture=USUAL_TEXTURE, **settings), "glb")
+
+
+def features(**place: Any) -> dict[str, Work]:
     works: dict[str, Work] = {q: partial(sketchlift.reconstruct, quality=q, **place) for q in CHOICES["quality"]}
     works["standard, with a side drawing"] = lambda path: sketchlift.reconstruct(path, side=path, **place)
     works["standard, 5,000 faces"] = partial(sketchlift.reconstruct, faces=5000, **place)
+    works["standard, with vertex colours"] = partial(sketchlift.reconstruct, colours=True, **place)
+    works["standard, a textured GLB"] = partial(textured_glb, **place)
+    works[_GAME_ASSET] = partial(textured_glb, faces=2000, **place)
     works |= {
         each.__name__: partial(each, **place) for each in (sketchlift.segment, sketchlift.vary, sketchlift.redraw)
     }
@@ -134,7 +142,7 @@ def main(reference: Path | None) -> None:
         times = table("Python, ms", features() | {"decoding alone": lambda path: decode(path.read_bytes())}, sizes)
         if reference:
             said = subprocess.run([sys.executable, reference], capture_output=True, text=True, check=True).stdout
-            usual = {quality: median(times[quality]) for quality in CHOICES["quality"]}
+            usual = {name: median(times[name]) for name in (*CHOICES["quality"], _GAME_ASSET)}
             ratios = [f"{q} {1000 * float(said.split()[-1]) / each:.1f}x" for q, each in usual.items()]
             print(f"\nAgainst the reference's {said.split()[-1]} s, at the median size:", ", ".join(ratios))
         by_stage(sizes["10k points"])

@@ -1,7 +1,9 @@
 """Drawings, measurements and processes that several test files share."""
 
 import contextlib
+import io
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -112,3 +114,29 @@ def opened(kind):
     with zmq.Context.instance().socket(kind) as end:
         end.linger, end.rcvtimeo = 0, 60_000
         yield end
+
+
+def seen_from(mesh, places, back=False):
+    """(N, 3) the texture's colour where rays along z through (N, 2) places first meet the mesh, or last."""
+    texture, corners, found = np.asarray(Image.open(io.BytesIO(mesh.texture))), mesh.vertices[mesh.faces], []
+    for place in np.asarray(places, float):
+        x, y = np.roll(corners[..., :2] - place, -1, 1).transpose(2, 0, 1)
+        shares = x * np.roll(y, -1, 1) - y * np.roll(x, -1, 1)
+        hits = np.flatnonzero((shares * (-1 if back else 1) >= 0).all(1) & shares.any(1))
+        shares = shares[hits] / shares[hits].sum(1, keepdims=True)
+        first = ((shares * corners[hits, :, 2]).sum(1) * (-1 if back else 1)).argmax()
+        column, row = (shares[first] @ mesh.uvs[hits[first]] * len(texture)).astype(int)
+        found.append(texture[-1 - row, column])
+    return np.array(found, int)
+
+
+def validated(*paths):
+    """The errors and warnings that Khronos's validator finds in GLB files. scripts/test installs it."""
+    script = """
+const validator = require("gltf-validator"), fs = require("fs");
+Promise.all(process.argv.slice(1).map(path => validator.validateBytes(new Uint8Array(fs.readFileSync(path)))))
+    .then(reports => console.log(JSON.stringify(reports.flatMap(report => report.issues.messages))));
+"""
+    environment = os.environ | {"NODE_PATH": str(Path(sys.prefix, "node_modules"))}
+    said = subprocess.run(["node", "-e", script, *paths], env=environment, capture_output=True, check=True).stdout
+    return [message for message in json.loads(said) if message["severity"] < 2]

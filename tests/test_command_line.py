@@ -28,6 +28,7 @@ def test_the_installed_program_writes_a_mesh_a_cloud_and_a_picture(tmp_path):
 def test_each_format_is_closed_and_stands_the_way_that_it_is_read(tmp_path, format, up):
     assert reconstruct(EXAMPLES / "bear.json", tmp_path / f"bear.{format}") == 0
     mesh = trimesh.load_mesh(tmp_path / f"bear.{format}")
+    mesh.merge_vertices(merge_tex=True, merge_norm=True)
     assert mesh.is_watertight and mesh.volume > 0
     assert mesh.extents.argmax() == up
     assert mesh.bounds[0, up] == pytest.approx(0, abs=1e-3)
@@ -45,7 +46,7 @@ def test_each_format_is_closed_and_stands_the_way_that_it_is_read(tmp_path, form
     ],
 )
 def test_an_option_does_what_it_does_in_python(tmp_path, arguments, settings):
-    reconstruct(EXAMPLES / "bear.json", tmp_path / "bear.glb", *arguments)
+    reconstruct(EXAMPLES / "bear.json", tmp_path / "bear.glb", "--texture", 0, *arguments)
     written = trimesh.load_mesh(tmp_path / "bear.glb", process=False).vertices
     plain, changed = (sketchlift.reconstruct(example("bear"), quality="preview", **s).mesh for s in ({}, settings))
     assert np.allclose(written, changed.vertices, atol=1e-2)
@@ -131,8 +132,8 @@ def test_a_last_slash_makes_the_output_a_folder(tmp_path, command, written):
     assert names(tmp_path / "out.v2") == [written]
 
 
-def test_a_glb_has_a_material_that_is_not_metal(tmp_path):
-    reconstruct(EXAMPLES / "mug.json", tmp_path / "mug.glb")
+def test_a_glb_with_no_texture_has_a_material_that_is_not_metal(tmp_path):
+    reconstruct(EXAMPLES / "mug.json", tmp_path / "mug.glb", "--texture", 0)
     content = (tmp_path / "mug.glb").read_bytes()
     tree = json.loads(content[20 : 20 + int.from_bytes(content[12:16], "little")])
     (primitive,) = tree["meshes"][0]["primitives"]

@@ -28,7 +28,7 @@ Digest = tuple[int, int]
 class Capture:
     """`to_world` (4, 4) places the drawing's sketch frame, and `base` the source's own space.
 
-    `source` is a session_uid. `layer` is empty unless layers are built one by one, and `ink` is None for an image.
+    `source` is a session_uid. `layer` is empty unless layers are built one by one.
     `left_out` counts the strokes of the whole source that were drawn edge-on.
     """
 
@@ -37,7 +37,6 @@ class Capture:
     drawing: data.Drawing
     to_world: np.ndarray
     base: np.ndarray
-    ink: Ink | None = None
     layer: str = ""
     selection: Selection | None = None
     left_out: int = 0
@@ -45,13 +44,16 @@ class Capture:
 
     def digest(self) -> Digest:
         """The same for the same drawing in the same colours."""
-        if not self.ink:
-            content = self.drawing if isinstance(self.drawing, bytes) else np.ascontiguousarray(self.drawing).data
-        else:
-            content = b"".join(
-                array.tobytes() for array in (*vars(self.drawing).values(), self.ink.lines, self.ink.fills)
-            )
-        return zlib.crc32(content), zlib.crc32(self.side.points.tobytes() if self.side else b"")
+        return _checksum(self.drawing), _checksum(self.side or b"")
+
+
+def _checksum(drawing: data.Drawing) -> int:
+    if not isinstance(drawing, data.Strokes):
+        return zlib.crc32(drawing if isinstance(drawing, bytes) else np.ascontiguousarray(drawing).data)
+    found = 0
+    for array in (drawing.points, drawing.counts, *(vars(drawing.paint).values() if drawing.paint else ())):
+        found = zlib.crc32(array.tobytes(), found)
+    return found
 
 
 def capture(source: bpy.types.ID, view: View | None, whole: bool = False) -> Task[list[Capture]]:
@@ -95,7 +97,7 @@ def capture(source: bpy.types.ID, view: View | None, whole: bool = False) -> Tas
                 ink = inks[layer].taken(picks)
                 selection = _selection(ink, every.marks[~wanted], base) if selected_only else None
                 drawing, title = page.flattened(ink), f"{name} {layer}".strip()
-                captures.append(Capture(uid, title, *drawing, base, ink, layer, selection, int(edge_on.sum())))
+                captures.append(Capture(uid, title, *drawing, base, layer, selection, int(edge_on.sum())))
     yield None
     return captures if captures[0].layer else [replace(captures[0], side=_side(find(uid), captures[0].selection))]
 

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ..arrays import FRONT, moved, placed
-from ..link import data
+from ..link import data, strokes
 from .strokes import Ink
 
 _FLAT = 0.05  # Strokes whose spread off their plane is below this share of their spread in it were drawn on it.
@@ -61,7 +61,9 @@ class Page:
         points = moved(ink.points, to_page)
         if self.eye is not None and (eye := moved(self.eye[None], to_page)[0])[2] > points[:, 2].max():
             points = eye + (points - eye) * (eye[2] / (eye[2] - points[:, 2:]))
-        return data.Strokes(points[:, :2] * [1, -1], ink.counts), to_world
+        ramps = ink.ramps @ (to_world[:, [0, 1, 3]] * [1, -1, 1])
+        paint = strokes.Paint(ink.radii, ink.lines, ink.fills, ramps, ink.gradients, ink.blends)
+        return data.Strokes(points[:, :2] * [1, -1], ink.counts, paint), to_world
 
 
 def page_of(ink: Ink, turn: np.ndarray, view: View | None) -> Page:

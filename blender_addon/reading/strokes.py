@@ -6,12 +6,12 @@ from dataclasses import dataclass, fields
 import bpy
 import numpy as np
 
-from ..arrays import moved, read_or
+from ..arrays import moved, read, read_or
+from ..link import strokes as wire
 from ..versions import FILLS_BY_MATERIAL
 from .curves import polylines
+from .paint import Palette, mixed, palette_of, ramps_of
 
-# The colour of a new sketch, which shows on both the viewport and the mesh. It counts as black.
-PEN = (1, 0.3, 0.03, 1)
 EDGE_ON = "sketchlift_edge_on"  # An attribute of strokes.
 
 
@@ -19,15 +19,18 @@ EDGE_ON = "sketchlift_edge_on"  # An attribute of strokes.
 class Ink:
     """Strokes end to end: `points` (N, 3) in the world, of which each stroke takes its share in `counts` (S,).
 
-    `lines` and `fills` (S, 4) are linear colours, with no alpha where a stroke has no line or no fill. `marks` (S,)
+    From `radii` to `blends` they are as a Paint's, but for `ramps` (S, 2, 4), which start in the world. `marks` (S,)
     tell strokes apart for as long as they are unchanged, and `selected` and `edge_on` (S,) are bool.
     """
 
     points: np.ndarray
-    counts: np.ndarray
     radii: np.ndarray
     lines: np.ndarray
+    counts: np.ndarray
     fills: np.ndarray
+    ramps: np.ndarray
+    gradients: np.ndarray
+    blends: np.ndarray
     marks: np.ndarray
     selected: np.ndarray
     edge_on: np.ndarray
@@ -36,11 +39,14 @@ class Ink:
         """Those that an (S,) bool array picks."""
         if strokes.all():
             return self
-        rest = (getattr(self, field.name)[strokes] for field in fields(Ink)[1:])
-        return Ink(self.points[strokes.repeat(self.counts)], *rest)
+        rest = (getattr(self, field.name)[strokes] for field in fields(Ink)[3:])
+        points = np.flatnonzero(strokes.repeat(self.counts))
+        return Ink(*(each.take(points, 0) for each in (self.points, self.radii, self.lines)), *rest)
 
 
 def joined(inks: list[Ink]) -> Ink:
+    if len(inks) == 1:
+        return inks[0]
     return Ink(*(np.concatenate([getattr(ink, field.name) for ink in inks]) for field in fields(Ink)))
 
 
@@ -48,13 +54,14 @@ def pencil_layers(sketch: bpy.types.Object) -> dict[str, Ink]:
     """The layers that show strokes at the current frame, lowest first, with modifiers applied."""
     evaluated = sketch.evaluated_get(bpy.context.evaluated_depsgraph_get())
     layers: dict[str, Ink] = {}
+    palette = palette_of(evaluated.material_slots)
     for layer in evaluated.data.layers:
         frame = layer.current_frame()
         # 4.3 keeps hidden layers in evaluated data.
         hidden = _hidden(sketch.data.layers.get(layer.name)) or not layer.opacity
         if frame is None or hidden or not len(frame.drawing.strokes):
             continue
-        ink = _ink(frame.drawing, layer_to_world(layer, evaluated), evaluated.material_slots, layer.name)
+        ink = _ink(frame.drawing, layer_to_world(layer, evaluated), palette, layer)
         if len(ink.counts):
             name = layer.name or "Layer"
             layers[name] = joined([layers[name], ink]) if name in layers else ink
@@ -71,9 +78,22 @@ def annotation_layers(annotation: bpy.types.ID) -> dict[str, Ink]:
         for points, line in zip(strokes, lines):
             points.foreach_get("co", line.ravel())
         if lines:
-            counts, none = np.array([len(line) for line in lines]), np.zeros((len(lines), 4))
+            counts = np.array([len(line) for line in lines])
             points, marks = np.concatenate(lines).astype(float), np.zeros(len(lines), np.uint32)
-            layers[layer.info] = Ink(points, counts, none[:, 0], none, none, marks, counts > 0, counts < 0)
+            pen, ramps = wire.Paint.plain(counts), np.zeros((len(lines), 2, 4))
+            layers[layer.info] = Ink(
+                points,
+                pen.radii,
+                pen.lines,
+                counts,
+                pen.fills,
+                ramps,
+                pen.gradients,
+                pen.blends,
+                marks,
+                counts > 0,
+                counts < 0,
+            )
     return layers
 
 
@@ -110,8 +130,8 @@ def layer_to_world(layer: bpy.types.GreasePencilLayer, sketch: bpy.types.Object)
 def _ink(
     drawing: bpy.types.GreasePencilDrawing,
     to_world: np.ndarray,
-    slots: bpy.types.bpy_prop_collection,
-    layer: str,
+    palette: Palette,
+    layer: bpy.types.GreasePencilLayer,
 ) -> Ink:
     starts, counts = spans_of(drawing)
 
@@ -120,30 +140,40 @@ def _ink(
         values = read_or(drawing, name, np.broadcast_to(default, (len(counts), *np.shape(default))))
         return values if len(values) == len(counts) else (np.add.reduceat(values, starts, dtype=float).T / counts).T
 
-    material = by_stroke("material_index", 0).clip(0, len(slots))
-    lines, fills, shown = (each[material] for each in _palette(slots))
-    for colours, painted in ((lines, by_stroke("vertex_color", (0,) * 4)), (fills, by_stroke("fill_color", (0,) * 4))):
-        colours[:, :3] += (painted[:, :3] - colours[:, :3]) * painted[:, 3:]
+    material, count = by_stroke("material_index", 0).clip(0, len(palette.shown) - 1), counts.sum()
+    lines, fills = palette.lines[material], palette.fills[material]
     if not FILLS_BY_MATERIAL:
         lines[:, 3] *= by_stroke("hide_stroke", 0) == 0
-        fills[:, 3] *= by_stroke("fill_id", 0) != 0
-    fills[:, 3] *= by_stroke("fill_opacity", 1) > 0
-    radii, filled = by_stroke("radius", 0.01), fills[:, 3] > 0
+        fills[..., 3] *= by_stroke("fill_id", 0)[:, None] != 0
+    lines, radii = lines.repeat(counts, 0), read_or(drawing, "radius", np.full(count, 0.01, np.float32))
+    mixed(fills, by_stroke("fill_color", (0,) * 4)[:, None])
+    if (painted := read(drawing, "vertex_color")) is not None:
+        mixed(lines, painted)
+    if layer.tint_factor:
+        for colours in (lines, fills):
+            mixed(colours, np.array([*layer.tint_color, layer.tint_factor]))
     # A script that adds strokes leaves them with neither opacity nor radius, and means them to count.
-    opaque = (read_or(drawing, "opacity", np.ones(counts.sum())) > 0) | (radii == 0).repeat(counts)
-    lines[:, 3] *= np.logical_or.reduceat(opaque, starts)
-    seen = ((lines[:, 3] > 0).repeat(counts) & opaque | filled.repeat(counts)) & shown.repeat(counts)
+    opacity, scripted = read_or(drawing, "opacity", np.ones(count, np.float32)), by_stroke("radius", 0.01) == 0
+    lines[:, 3] *= np.where(scripted.repeat(counts) & (opacity == 0), 1, opacity.clip(0, 1)) * layer.opacity
+    fills[..., 3] *= by_stroke("fill_opacity", 1).clip(0, 1)[:, None] * layer.opacity
+    filled = fills[..., 3].any(1)
+    seen = ((lines[:, 3] > 0) | filled.repeat(counts)) & palette.shown[material].repeat(counts)
 
     points, totals, controls = polylines(drawing, starts, counts, filled)
     seen = seen[controls]
     stroke, runs = _runs(seen, totals)
+    if not seen.all():
+        points, controls = points[seen], controls[seen]
     return Ink(
-        moved(points if seen.all() else points[seen], to_world),
+        moved(points, to_world),
+        radii.take(controls) * np.float32(np.cbrt(abs(np.linalg.det(to_world)))),
+        lines.take(controls, 0),
         runs,
-        radii[stroke] * np.cbrt(abs(np.linalg.det(to_world))),
-        lines[stroke],
         fills[stroke],
-        marks_of(drawing, starts)[stroke] ^ np.uint32(zlib.crc32(layer.encode())),
+        ramps_of(drawing, starts, counts, palette.ramps[material])[stroke] @ np.linalg.pinv(to_world),
+        palette.gradients[material[stroke]],
+        np.full(len(stroke), wire.BLENDS.index(layer.blend_mode.lower())),
+        marks_of(drawing, starts)[stroke] ^ np.uint32(zlib.crc32(layer.name.encode())),
         by_stroke(".selection", 1)[stroke] > 0,
         by_stroke(EDGE_ON, 0)[stroke] > 0,
     )
@@ -155,17 +185,3 @@ def _runs(seen: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     begins[starts] = True
     firsts = np.flatnonzero(begins)
     return np.searchsorted(starts, firsts, "right")[seen[firsts]] - 1, np.diff(firsts, append=len(seen))[seen[firsts]]
-
-
-def _palette(slots: bpy.types.bpy_prop_collection) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each material's line colour and fill colour, and whether it shows. The last row is for strokes that have none."""
-    count = len(slots) + 1
-    lines, fills, shown = np.tile([0.0, 0, 0, 1], (count, 1)), np.zeros((count, 4)), np.ones(count, bool)
-    for k, slot in enumerate(slots):
-        if style := slot.material and slot.material.grease_pencil:
-            lines[k], fills[k], shown[k] = style.color, style.fill_color, not style.hide
-            lines[k, :3] *= not np.allclose(style.color, PEN)
-            if FILLS_BY_MATERIAL:
-                lines[k, 3] *= style.show_stroke
-                fills[k, 3] *= style.show_fill
-    return lines, fills, shown

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..arrays import read, read_or
 from ..steps import Task
-from .layout import COLOURS, MATERIAL, NORMALS, REST, UVS, each_vertex
+from . import materials
+from .layout import COLOURS, NORMALS, REST, SHARP, UVS, each_vertex
 from .links import find, points_of
 
 # Hidden attributes that hold no work: the topology, which has its checksum, and what is selected or out of sight.
@@ -47,13 +48,15 @@ def is_as_made(thing: bpy.types.Object) -> bool:
     sculpted = any(modifier.type == "MULTIRES" and modifier.total_levels for modifier in thing.modifiers)
     if sculpted or thing.mode != "OBJECT" or mesh.shape_keys or not mesh.is_editable or _is_marked(mesh):
         return False
+    if materials.is_painted(thing):
+        return False
     return mesh.sketchlift_fingerprint.split()[::2] == [str(_of_attributes(mesh)), str(of_group_names(thing))]
 
 
 def is_bare(thing: bpy.types.Object) -> bool:
     """Whether the object holds nothing of the artist's besides its mesh, so that no work goes if it is removed."""
     renamed = len({re.sub(r"\.\d+$", "", block.name) for block in (thing, thing.data)}) > 1
-    dressed = any(slot.material and slot.material.name != MATERIAL for slot in thing.material_slots)
+    dressed = any(slot.material and not materials.is_as_made(slot.material) for slot in thing.material_slots)
     rigged = thing.modifiers or thing.constraints or thing.animation_data or thing.parent
     users = bpy.data.user_map(subset=[thing], value_types={"OBJECT", "NODETREE", "MATERIAL", "CAMERA"})[thing]
     in_use = users - {points_of(thing)} or len(thing.users_collection) > 1
@@ -73,7 +76,7 @@ def _of_attributes(mesh: bpy.types.Mesh) -> int:
     """Of what was written, and of the names of any other attributes. Selection and shading are no edits."""
     names = sorted(name for name in mesh.attributes.keys() if name[0] != "." and name != "sharp_face")  # noqa: SIM118
     found = zlib.crc32(repr((names, len(mesh.edges))).encode())
-    for name in ("position", ".corner_vert", NORMALS, COLOURS, UVS):
+    for name in ("position", ".corner_vert", NORMALS, COLOURS, UVS, SHARP):
         found = zlib.crc32(read_or(mesh, name, np.zeros(0)).data, found)
     return found
 

@@ -4,14 +4,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import moved, ranges
+from ..arrays import following, moved, ranges
 
 
 @dataclass(frozen=True)
 class Geometry:
     """`parts` (V,) index `part_names`, or are -1. Each face takes its share, in `sizes`, of the vertices in `corners`.
 
-    `colours` (V, 4) are linear, `uvs` are for each corner, and only a cloud has `normals`.
+    `colours` (V, 4) are linear, and only a cloud has `normals`. Each corner has its `uvs`, and whether the edge that
+    leaves it is `sharp`. `textures` are PNG files by their use; with None, an object's materials are left as they are.
     """
 
     vertices: np.ndarray
@@ -22,13 +23,12 @@ class Geometry:
     colours: np.ndarray | None = None
     uvs: np.ndarray | None = None
     normals: np.ndarray | None = None
+    sharp: np.ndarray | None = None
+    textures: dict[str, bytes] | None = None
 
     @property
     def starts(self) -> np.ndarray:
         return (np.cumsum(self.sizes) - self.sizes).astype(np.int32)
-
-    def with_triangles(self, faces: np.ndarray) -> "Geometry":
-        return replace(self, corners=faces.ravel(), sizes=np.full(len(faces), 3, np.int32))
 
     def taken(self, index: np.ndarray) -> "Geometry":
         """Only these vertices, and no faces."""
@@ -45,7 +45,8 @@ class Geometry:
             )
         if np.linalg.det(matrix) < 0:
             uvs = None if self.uvs is None else self.uvs[::-1]
-            result = replace(result, corners=self.corners[::-1], sizes=self.sizes[::-1], uvs=uvs)
+            sharp = None if self.sharp is None else self.sharp[np.argsort(self._following())][::-1]
+            result = replace(result, corners=self.corners[::-1], sizes=self.sizes[::-1], uvs=uvs, sharp=sharp)
         return result
 
     def face_parts(self) -> np.ndarray:
@@ -59,16 +60,17 @@ class Geometry:
         used = np.flatnonzero(np.bincount(self.corners[index], minlength=len(self.vertices)))
         renumber = np.zeros(len(self.vertices), np.int32)
         renumber[used] = np.arange(len(used))
-        uvs = None if self.uvs is None else self.uvs[index]
+        uvs, sharp = (None if each is None else each[index] for each in (self.uvs, self.sharp))
         return replace(
-            self.taken(used), corners=renumber[self.corners[index]], sizes=self.sizes[faces], uvs=uvs
+            self.taken(used), corners=renumber[self.corners[index]], sizes=self.sizes[faces], uvs=uvs, sharp=sharp
         )._capped()
+
+    def _following(self) -> np.ndarray:
+        return following(self.starts, self.sizes)
 
     def _capped(self) -> "Geometry":
         """Each hole gets a fan of triangles around a new vertex."""
-        following = np.arange(1, len(self.corners) + 1)
-        following[self.starts + self.sizes - 1] = self.starts
-        tails, heads = self.corners.astype(np.int64), self.corners[following].astype(np.int64)
+        tails, heads = self.corners.astype(np.int64), self.corners[self._following()].astype(np.int64)
         # An edge has one face if its key occurs once.
         keys = np.minimum(tails, heads) << 32 | np.maximum(tails, heads)
         order = np.argsort(keys)
@@ -82,8 +84,13 @@ class Geometry:
         capped = self.taken(np.r_[np.arange(len(self.vertices)), [tails[rim[loop[0]]] for loop in loops]])
         capped.vertices[hubs] = [self.vertices[tails[rim[loop]]].mean(0) for loop in loops]
         uvs = None if self.uvs is None else np.concatenate([self.uvs, self.uvs[edges].repeat(3, 0)])
+        sharp = None if self.sharp is None else np.r_[self.sharp, np.tile([True, False, False], len(fans))]
         return replace(
-            capped, corners=np.r_[self.corners, fans.ravel()], sizes=np.r_[self.sizes, [3] * len(fans)], uvs=uvs
+            capped,
+            corners=np.r_[self.corners, fans.ravel()],
+            sizes=np.r_[self.sizes, [3] * len(fans)],
+            uvs=uvs,
+            sharp=sharp,
         )
 
 

@@ -10,7 +10,9 @@ from .links import find
 
 COLOURS, UVS, PARTS, NORMALS = "Color", "UVMap", "part", "point_normal"
 REST = ".point_rest"  # Where each point of a cloud was when it was given its normal.
-MATERIAL = "Sketchlift Colors"
+SHARP = "sharp_edge"
+MATERIAL = "Sketchlift Colors"  # Shared by the meshes that have colours and no texture.
+TEXTURE, NORMAL_MAP = "Color", "Normal"
 
 _VERTICES_PER_STEP = 3000
 

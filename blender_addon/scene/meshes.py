@@ -5,10 +5,10 @@ import numpy as np
 
 from ..arrays import read, read_or, write
 from ..steps import Task
-from ..versions import use_nodes
+from . import materials
 from .edits import is_as_made, stamp
 from .geometry import Geometry
-from .layout import COLOURS, MATERIAL, NORMALS, PARTS, REST, UVS, each_vertex
+from .layout import COLOURS, NORMALS, PARTS, REST, SHARP, UVS, each_vertex
 from .links import find
 from .normals import turned
 
@@ -65,8 +65,12 @@ def _put_surface(thing: bpy.types.Object, geometry: Geometry, smooth: bool) -> n
     if geometry.colours is not None:
         write(mesh, COLOURS, "FLOAT_COLOR", geometry.colours)
         mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = COLOURS
-    if len(geometry.sizes):
-        _show_colours(mesh, geometry.colours is not None)
+    if geometry.sharp is not None and geometry.sharp.any():
+        sharp = np.zeros(len(mesh.edges), bool)
+        sharp[read_or(mesh, ".corner_edge", geometry.corners)[geometry.sharp]] = True
+        write(mesh, SHARP, "BOOLEAN", sharp, "EDGE")
+    if geometry.textures is not None:
+        materials.dress(thing, geometry.textures, geometry.colours is not None)
     return groups
 
 
@@ -86,6 +90,7 @@ def mesh_in(uid: int) -> Task[Geometry]:
     thing = find(uid)
     mesh, sizes = thing.data, np.empty(len(thing.data.polygons), np.int32)
     mesh.polygons.foreach_get("loop_total", sizes)
+    sharp = read(mesh, SHARP)
     return Geometry(
         read_or(mesh, "position", np.zeros((0, 3))),
         tuple(thing.vertex_groups.keys()),
@@ -94,6 +99,8 @@ def mesh_in(uid: int) -> Task[Geometry]:
         sizes,
         _on(mesh, COLOURS, "POINT"),
         read(mesh, mesh.uv_layers.active.name) if mesh.uv_layers.active else None,
+        sharp=None if sharp is None else sharp[read(mesh, ".corner_edge")],
+        textures=materials.textures_of(thing),
     )
 
 
@@ -103,21 +110,3 @@ def _weight(member: bpy.types.VertexGroupElement) -> float:
 
 def _on(mesh: bpy.types.Mesh, name: str, domain: str) -> np.ndarray | None:
     return read(mesh, name) if name in mesh.attributes and mesh.attributes[name].domain == domain else None
-
-
-def _show_colours(mesh: bpy.types.Mesh, wanted: bool) -> None:
-    """Gives a mesh that has no material one that shows its colours, and takes that one away when they go."""
-    material = bpy.data.materials.get((MATERIAL, None))
-    if not wanted and material and mesh.materials[:] == [material]:
-        mesh.materials.clear()
-    if wanted and not mesh.materials:
-        if not material:
-            use_nodes(material := bpy.data.materials.new(MATERIAL))
-            tree = material.node_tree
-            colours, shader = (
-                tree.nodes.new("ShaderNodeVertexColor"),
-                next(n for n in tree.nodes if n.type == "BSDF_PRINCIPLED"),
-            )
-            colours.layer_name, colours.location = COLOURS, (shader.location.x - 220, shader.location.y)
-            tree.links.new(colours.outputs[0], shader.inputs[0])
-        mesh.materials.append(material)

@@ -10,7 +10,7 @@ from ..arrays import bounds, moved, shifted
 from ..link import errors
 from ..reading.capture import Capture
 from ..steps import Task
-from . import meshes, selections
+from . import materials, meshes, selections
 from .edits import is_as_made, is_bare, protect, untouched
 from .geometry import Geometry
 from .links import (
@@ -131,7 +131,14 @@ def clear_variations(source: int, selection: selections.Selection | None, but: i
     """Those that the artist has changed in any way, or moved, stay."""
     for uid in [thing.session_uid for thing in made_for(find(source), "VARIATION", selection)]:
         if uid != but and (yield from untouched(uid)) and is_bare(thing := find(uid)) and not _was_moved(thing):
-            remove(thing)
+            _remove(thing)
+
+
+def _remove(thing: bpy.types.Object) -> None:
+    worn = thing.data.materials[:]
+    remove(thing)
+    for material in worn:
+        materials.discard(material)
 
 
 def _was_moved(thing: bpy.types.Object) -> bool:
@@ -166,7 +173,7 @@ def keep(uid: int) -> Task[None]:
     points = (yield from meshes.cloud_in(given)) if given else None
     if points and (cloud := points_of(find(last_uid))):
         yield from meshes.put(cloud, points.moved(to_own))
-    remove(find(uid))
+    _remove(find(uid))
     last = find(last_uid)
     last.select_set(True)
     bpy.context.view_layer.objects.active = last

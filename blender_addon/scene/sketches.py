@@ -6,7 +6,7 @@ from mathutils import Matrix
 
 from ..arrays import FRONT, placed, write
 from ..link import data
-from ..reading.strokes import PEN
+from ..reading.paint import PEN
 from ..versions import grease_pencils
 from .links import add_linked
 

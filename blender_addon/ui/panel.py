@@ -116,10 +116,16 @@ class Output(_Sidebar):
     def draw(self, context: bpy.types.Context) -> None:
         settings, form = context.scene.sketchlift, self.form()
         form.prop(settings, "quality")
+        form.prop(settings, "surface")
         form.prop(settings, "symmetry")
         row = form.row()
         row.active = not settings.each_layer
         row.prop(settings, "placement")
+        if settings.placement == "UPRIGHT":
+            form.prop(settings, "size")
+        row = form.row()
+        row.active = settings.colours
+        row.prop(settings, "texture")
         row = form.row(heading="Faces", align=True)
         row.prop(settings, "limit_faces", text="")
         row = row.row()

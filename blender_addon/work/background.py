@@ -12,6 +12,7 @@ from ..reading.edge_on import Watch
 from ..reading.page import remember_view, remembered_view
 from ..reading.sources import is_pencil, source_if_any
 from ..scene.links import forget_deleted, made_from
+from ..scene.materials import forget_pixels
 from ..scene.upgrade import upgrade
 from ..status import status
 from ..steps import Runner
@@ -157,6 +158,7 @@ def _is_beside_the_point(block: bpy.types.ID) -> bool:
 @handlers.persistent
 def _on_undo(*_: object) -> None:
     """The mesh may now be that of any earlier drawing. If it is gone, making it again would bar further undoing."""
+    forget_pixels()
     if is_pencil(active := bpy.context.view_layer.objects.active):
         state.watch.look(active, None)
     if state.live:

@@ -1,42 +1,52 @@
 """From a captured drawing to geometry that is ready for the scene."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import bpy
 import numpy as np
 
 from ..arrays import FRONT, placed
-from ..link import data, errors
+from ..link import colours, data, polygons
 from ..reading.capture import Capture
 from ..scene.geometry import Geometry
+from ..scene.layout import NORMAL_MAP, TEXTURE
 from ..scene.results import Built
 from ..status import status
 from ..steps import Task
 from .asking import Report, ask
-from .finishing import finished
-from .painting import facing_of, painting_of
+from .finishing import in_quads
 
 _USUAL_QUADS = 4000
+_PREVIEW_TEXTURE = 512
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The scene's settings when the work began. `quads` is how many to make, or 0 to keep triangles."""
+    """The scene's settings when the work began. `quads` is how many to make, or 0 to keep the server's faces."""
 
     options: data.Options
     upright: bool
     smooth: bool
-    colours: bool
+    textured: bool
     quads: int
-    uvs: bool
 
     @classmethod
     def of(cls, settings: bpy.types.PropertyGroup, finish: bool = True) -> "Recipe":
         options = settings.options()
-        quads = options.faces or _USUAL_QUADS if finish and settings.quads else 0
-        upright = settings.placement == "UPRIGHT"
-        return cls(options, upright, settings.smooth, settings.colours, quads, finish and settings.uvs)
+        quads = options.faces or _USUAL_QUADS if finish and settings.quads and options.surface != "exact" else 0
+        upright, textured = settings.placement == "UPRIGHT", bool(settings.colours and settings.texture)
+        # UVs come with a texture, so the smallest stands in when only they are wanted.
+        texture = max(settings.texture * textured, data.TEXTURE_SIZES[0]) if textured or settings.uvs else 0
+        size = max(settings.size, 1e-6) if upright and settings.size else None
+        options = replace(options, texture=texture, colours=settings.colours, size=size)
+        return cls(options, upright, settings.smooth, textured, quads)
+
+    def preview(self) -> "Recipe":
+        if self.options.quality == "preview":
+            return self
+        texture = min(self.options.texture, _PREVIEW_TEXTURE)
+        return replace(self, options=replace(self.options, quality="preview", texture=texture))
 
     def lacks_quads(self, mesh: Geometry) -> bool:
         return bool(self.quads and mesh.sizes.max() == 3)
@@ -44,55 +54,60 @@ class Recipe:
 
 def build(capture: Capture, recipe: Recipe, report: Report) -> Task[tuple[Built, str]]:
     """With the category that the drawing was read as."""
-    made: list[tuple[Built, str]] = []
-
-    def triangles(options: data.Options) -> Task[Geometry]:
-        made.append((yield from _in_triangles(capture, replace(recipe, options=options), report)))
-        return made[-1][0].mesh
-
-    mesh = yield from with_finish(triangles, recipe, report)
-    built, category = made[-1]
-    return replace(built, mesh=mesh), category
-
-
-def _in_triangles(capture: Capture, recipe: Recipe, report: Report) -> Task[tuple[Built, str]]:
-    result = yield from ask(data.Request("reconstruct", capture.drawing, capture.side, recipe.options), report)
-    mesh = Geometry(result.mesh.vertices, result.part_names, result.vertex_parts).with_triangles(result.mesh.faces)
-    cloud = Geometry(result.cloud.points, result.part_names, result.point_parts, normals=result.cloud.normals)
-    if recipe.colours and capture.ink and isinstance(capture.drawing, data.Strokes):
-        painting = yield from painting_of(capture.drawing, capture.ink)
-        if painting:
-            yield None
-            facing = yield from facing_of(result.mesh)
-            mesh = replace(mesh, colours=painting.at(mesh.vertices, facing))
-            yield None
-            cloud = replace(cloud, colours=painting.at(cloud.vertices, result.cloud.normals[:, 2]))
+    result = yield from made(data.Request("reconstruct", capture.drawing, capture.side, recipe.options), recipe, report)
+    mesh = yield from geometry_of(result.mesh, result.part_names, result.vertex_parts, recipe)
+    points = result.cloud
+    cloud = Geometry(
+        points.points, result.part_names, result.point_parts, colours=_linear(points.colours), normals=points.normals
+    )
 
     # Layers stand upright only together, and each would be stood by itself.
     upright, matrix = recipe.upright and not capture.layer, capture.to_world
     if upright:
-        matrix = placed(FRONT * np.cbrt(abs(np.linalg.det(matrix))), np.zeros(3)) @ result.to_upright
+        scale = 1 if recipe.options.size else np.cbrt(abs(np.linalg.det(matrix)))
+        matrix = placed(FRONT * scale, np.zeros(3)) @ result.to_upright
     yield None
     mesh = mesh.moved(matrix)
     yield None
     return Built(capture, mesh, cloud.moved(matrix), upright, recipe.smooth), result.category
 
 
-def with_finish(triangles: Callable[[data.Options], Task[Geometry]], recipe: Recipe, report: Report) -> Task[Geometry]:
-    """The mesh that `triangles` makes, with the recipe's quads and UVs. If no quads are sound, it has none."""
+def made(request: data.Request, recipe: Recipe, report: Report) -> Task[Any]:
+    """The server's answer, with the recipe's quads. If no quads are sound, it has none."""
     if recipe.quads:
         # QuadriFlow's time grows with what it is given, and it needs little more than it makes.
-        dense = yield from triangles(replace(recipe.options, faces=max(4 * recipe.quads, 20_000)))
+        request = replace(request, options=replace(request.options, surface="soft"))
+        bare = replace(request.options, faces=max(4 * recipe.quads, 20_000), texture=0, colours=False)
+        dense = yield from ask(replace(request, options=bare), report)
         report("Making quads…", 0.85)
-        if quads := (yield from finished(dense, recipe.quads, recipe.uvs)):
-            return quads
-    mesh = yield from triangles(recipe.options)
-    if not recipe.uvs:
-        return mesh
-    report("Unwrapping…", 0.85)
-    if unwrapped := (yield from finished(mesh, 0, True)):
-        return unwrapped
-    raise errors.InputError("Unwrapping failed on this mesh: try another number of faces, or turn UVs off.")
+        if isinstance(dense, data.Result):
+            quads = yield from in_quads(dense.mesh, recipe.quads, dense.to_upright if dense.mirrored else None)
+        else:
+            quads = yield from in_quads(dense, recipe.quads, None)
+        request = replace(request, onto=quads)
+    return (yield from ask(request, (lambda step, share: report("Painting…", 0.95)) if request.onto else report))
+
+
+def geometry_of(mesh: data.Mesh, part_names: tuple[str, ...], parts: np.ndarray, recipe: Recipe) -> Task[Geometry]:
+    yield None
+    corners, sizes = polygons.outlines(mesh)
+    yield None
+    files = {TEXTURE: mesh.texture, NORMAL_MAP: mesh.normal_map}
+    return Geometry(
+        mesh.vertices,
+        part_names,
+        parts,
+        mesh.faces.take(corners),
+        sizes,
+        _linear(mesh.colours),
+        None if mesh.uvs is None else mesh.uvs.reshape(-1, 2).take(corners, 0),
+        sharp=None if mesh.sharp is None else mesh.sharp.take(corners),
+        textures={role: png for role, png in files.items() if png and recipe.textured},
+    )
+
+
+def _linear(srgb: np.ndarray | None) -> np.ndarray | None:
+    return None if srgb is None else colours.to_linear(np.insert(srgb, 3, 255, axis=1))
 
 
 def reporter(number: int, count: int) -> Report:

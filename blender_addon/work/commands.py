@@ -8,16 +8,15 @@ import numpy as np
 from mathutils import Matrix
 
 from ..arrays import bounds, moved, shifted
-from ..link import data, errors
+from ..link import colours, data, errors
 from ..reading.capture import Capture, capture
 from ..reading.page import View
 from ..scene import meshes, results, selections, sketches
-from ..scene.geometry import Geometry
 from ..scene.links import add_linked, find, side_of
 from ..scene.results import Built
 from ..steps import Pause, Task
 from .asking import ask
-from .building import Recipe, build, reporter, with_finish
+from .building import Recipe, build, geometry_of, made, reporter
 
 _BESIDE = " The last mesh holds your changes, so this one is beside it."
 _NO_QUADS = " Quads would have broken the mesh, so it has triangles: try more faces."
@@ -31,33 +30,37 @@ def generate(source: bpy.types.ID, view: View | None) -> Task[str]:
 
 
 def make(captures: list[Capture], recipe: Recipe, leave_edit_mode: bool) -> Task[tuple[str, bool]]:
-    """With whether objects were added. A layer that cannot be built does not stop the others."""
-    made, problems = [], ""
+    """With whether data-blocks came or went. A layer that cannot be built does not stop the others."""
+    done, problems = [], ""
     for number, each in enumerate(captures):
         try:
-            made.append((yield from build(each, recipe, reporter(number, len(captures)))))
+            done.append((yield from build(each, recipe, reporter(number, len(captures)))))
         except errors.InputError as error:
-            if not made and number == len(captures) - 1:
+            if not done and number == len(captures) - 1:
                 raise
             problems += f" {each.layer}: {error}"
     yield from _commit(leave_edit_mode)
-    outcomes = set()
-    for built, _ in made:
+    outcomes, blocks = set(), _images_and_materials()
+    for built, _ in done:
         outcomes.add((yield from results.deliver(built)))
         yield None
-    faces = sum(len(built.mesh.sizes) for built, _ in made)
-    summary = f"Read as {made[0][1]}" if len(captures) == 1 else f"{len(made)} meshes"
-    notes = _BESIDE * ("beside" in outcomes) + _notes([built for built, _ in made], recipe) + problems
-    return f"{summary}: {faces:,} faces.{notes}", outcomes != {"replaced"}
+    faces = sum(len(built.mesh.sizes) for built, _ in done)
+    summary = f"Read as {done[0][1]}" if len(captures) == 1 else f"{len(done)} meshes"
+    notes = _BESIDE * ("beside" in outcomes) + _notes([built for built, _ in done], recipe) + problems
+    return f"{summary}: {faces:,} faces.{notes}", outcomes != {"replaced"} or blocks != _images_and_materials()
 
 
-def _notes(made: list[Built], recipe: Recipe) -> str:
+def _images_and_materials() -> set[int]:
+    return {block.session_uid for block in (*bpy.data.images, *bpy.data.materials)}
+
+
+def _notes(done: list[Built], recipe: Recipe) -> str:
     """What was not done as the artist asked."""
-    count = made[0].capture.left_out
+    count = done[0].capture.left_out
     edge_on = (
         f" Left out {count} stroke{'s' * (count > 1)} drawn with the page edge-on: face the page, or use Side Sketch."
     )
-    return edge_on * bool(count) + _NO_QUADS * any(recipe.lacks_quads(built.mesh) for built in made)
+    return edge_on * bool(count) + _NO_QUADS * any(recipe.lacks_quads(built.mesh) for built in done)
 
 
 def side_sketch(source: bpy.types.ID, view: View | None) -> Task[str]:
@@ -96,15 +99,17 @@ def variations(source: bpy.types.ID, view: View | None) -> Task[str]:
     recipe, count, boldness = Recipe.of(settings), settings.variations, settings.boldness
     (main,) = yield from capture(source, view, whole=True)
     request = data.Request("vary", main.drawing, None, recipe.options, count, boldness, random.getrandbits(32))
-    made = []
+    done = []
     for number, drawing in enumerate((yield from ask(request, reporter(0, count))).each):
-        made.append((yield from build(replace(main, drawing=drawing), recipe, reporter(number, count)))[0])
+        if isinstance(main.drawing, data.Strokes):
+            drawing = drawing.painted_as(main.drawing)
+        done.append((yield from build(replace(main, drawing=drawing), recipe, reporter(number, count)))[0])
     yield from _commit()
     yield from results.clear_variations(main.source, main.selection)
-    for built in made:
+    for built in done:
         yield None
         yield from results.add(built, "VARIATION", "Variation", beside=True)
-    return "Select the variation that you like, and press Keep." + _notes(made, recipe)
+    return "Select the variation that you like, and press Keep." + _notes(done, recipe)
 
 
 def keep(variation: bpy.types.Object) -> Task[str]:
@@ -126,14 +131,11 @@ def rebuild(points: bpy.types.Object) -> Task[str]:
     yield None
     cloud = cloud.moved(to_holder)
     yield None
-
-    def triangles(options: data.Options) -> Task[Geometry]:
-        assert cloud.normals is not None
-        request = data.Request("rebuild", data.PointCloud(cloud.vertices, cloud.normals), options=options)
-        answer = yield from ask(request, reporter(0, 1))
-        return replace(cloud.taken(answer.nearest), vertices=answer.vertices).with_triangles(answer.faces)
-
-    mesh = yield from with_finish(triangles, recipe, reporter(0, 1))
+    assert cloud.normals is not None
+    painted = None if cloud.colours is None else colours.to_srgb(cloud.colours[:, :3])
+    request = data.Request("rebuild", data.PointCloud(cloud.vertices, cloud.normals, painted), options=recipe.options)
+    answer = yield from made(request, recipe, reporter(0, 1))
+    mesh = yield from geometry_of(answer, cloud.part_names, cloud.parts[answer.nearest], recipe)
     yield from _commit()
     beside = yield from results.deliver_rebuilt(uid, mesh, recipe.smooth)
     return f"Rebuilt: {len(mesh.sizes):,} faces." + _BESIDE * beside + _NO_QUADS * recipe.lacks_quads(mesh)

@@ -1,31 +1,36 @@
-"""Quads and UVs. Blender's tools for them take seconds and need a mode of their own, so a second Blender runs them."""
+"""Quads. QuadriFlow takes seconds, so a second Blender runs it."""
 
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
 
-from ..scene.geometry import Geometry
+from ..arrays import moved
+from ..link import data
 from ..steps import Pause, Task
 
 _SCRIPT = Path(__file__).with_name("finishing_script.py")
 _LONGEST = 300  # Seconds. QuadriFlow can run for ever.
 
 
-def finished(mesh: Geometry, quads: int, uvs: bool) -> Task[Geometry | None]:
-    """A mesh of triangles with about this many `quads` if that is not 0, and unwrapped if `uvs`. None if that fails."""
+def in_quads(mesh: data.Mesh, quads: int, to_mirror: np.ndarray | None) -> Task[data.Mesh | None]:
+    """About this many quads, or None if that fails. They are mirrored in the x = 0 of the (4, 4) `to_mirror`."""
+    frame = np.eye(4) if to_mirror is None else to_mirror
     blender = [bpy.app.binary_path, "--background", "--factory-startup", "--python", str(_SCRIPT), "--"]
     # As a module, Blender has no program of its own.
     command = blender if bpy.app.binary_path else [sys.executable, "-P", str(_SCRIPT)]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        np.savez(
-            Path(folder, "in.npz"), vertices=mesh.vertices, faces=mesh.corners.reshape(-1, 3), quads=quads, uvs=uvs
-        )
+        given: dict[str, Any] = {
+            "vertices": moved(mesh.vertices, frame),
+            "faces": mesh.faces,
+            "mirrored": to_mirror is not None,
+        }
+        np.savez(Path(folder, "in.npz"), quads=quads, **given)
         quiet, until = subprocess.DEVNULL, time.monotonic() + _LONGEST
         flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
         with subprocess.Popen(
@@ -39,5 +44,4 @@ def finished(mesh: Geometry, quads: int, uvs: bool) -> Task[Geometry | None]:
         if not Path(folder, "out.npz").exists():
             return None
         with np.load(Path(folder, "out.npz")) as out:
-            shape = {name: out[name] for name in ("vertices", "corners", "sizes")}
-            return replace(mesh.taken(out["nearest"]), **shape, uvs=out["uvs"] if uvs else None)
+            return data.Mesh(moved(out["vertices"], np.linalg.inv(frame)), out["faces"], polygons=out["polygons"])

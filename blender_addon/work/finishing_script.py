@@ -7,19 +7,21 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from mathutils import bvhtree, kdtree
+from mathutils import bvhtree
 
 import bmesh  # isort: skip  # As a module, Blender has it only once bpy is imported.
 
 _SIZE = 100  # QuadriFlow refuses a mesh with very short edges, whatever its size.
 _TRIES = 3
 _FURTHEST = 0.05  # From either surface to the other, as a share of the size.
+_SEAM = 0.03  # Likewise, from the mirror plane.
 _MOST_VOLUME_CHANGE = 0.25
 
 
 def finish(folder: Path) -> None:
     given = dict(np.load(folder / "in.npz"))
     centre, scale = given["vertices"].mean(0), _SIZE / np.ptp(given["vertices"], axis=0).max()
+    centre[0] *= not given["mirrored"]
     vertices = (given["vertices"] - centre) * scale
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     thing = bpy.data.objects.new("Mesh", bpy.data.meshes.new("Mesh"))
@@ -28,42 +30,41 @@ def finish(folder: Path) -> None:
     bpy.context.view_layer.objects.active = thing
     thing.select_set(True)
 
-    nearest = np.arange(len(vertices))
-    if given["quads"]:
-        if not _remesh(thing, int(given["quads"])):
-            return
-        tree = kdtree.KDTree(len(vertices))
-        for index, vertex in enumerate(vertices.tolist()):
-            tree.insert(vertex, index)
-        tree.balance()
-        nearest = np.array([tree.find(vertex.co)[1] for vertex in thing.data.vertices])
-    if given["uvs"]:
-        bpy.ops.object.mode_set(mode="EDIT")
-        bpy.ops.mesh.select_all(action="SELECT")
-        bpy.ops.uv.smart_project(island_margin=0.003)
-        bpy.ops.object.mode_set(mode="OBJECT")
-
+    if not _remesh(thing, int(given["quads"]), bool(given["mirrored"])):
+        return
     mesh = thing.data
     np.savez(
         folder / "partial.npz",
         vertices=_values(mesh.vertices, "co", np.float32, 3) / scale + centre,
-        corners=_values(mesh.loops, "vertex_index", np.int32, 1)[:, 0],
-        sizes=_values(mesh.polygons, "loop_total", np.int32, 1)[:, 0],
-        uvs=_values(mesh.uv_layers[0].uv, "vector", np.float32, 2) if given["uvs"] else 0,
-        nearest=nearest,
+        faces=_values(mesh.loop_triangles, "vertices", np.int32, 3),
+        polygons=_values(mesh.loop_triangles, "polygon_index", np.int32, 1)[:, 0],
     )
     (folder / "partial.npz").rename(folder / "out.npz")
 
 
-def _remesh(thing: bpy.types.Object, quads: int) -> bool:
+def _remesh(thing: bpy.types.Object, quads: int, mirrored: bool) -> bool:
     """QuadriFlow reports success for meshes with holes, fins and lost limbs. Another seed often does better."""
     dense = thing.data
-    for seed in range(_TRIES):
+    for seed, symmetric in [(seed, each) for each in dict.fromkeys([mirrored, False]) for seed in range(_TRIES)]:
         thing.data = dense.copy()
-        done = bpy.ops.object.quadriflow_remesh(target_faces=quads, use_mesh_symmetry=False, seed=seed)
+        thing.data.use_mirror_x = symmetric
+        done = bpy.ops.object.quadriflow_remesh(target_faces=quads, use_mesh_symmetry=symmetric, seed=seed)
+        if symmetric:
+            _weld_halves(thing.data)
         if done == {"FINISHED"} and is_faithful(thing.data, dense):
             return True
     return False
+
+
+def _weld_halves(mesh: bpy.types.Mesh) -> None:
+    """QuadriFlow leaves them apart."""
+    both = bmesh.new()
+    both.from_mesh(mesh)
+    seam = [vertex for vertex in both.verts if vertex.is_boundary and abs(vertex.co.x) < _SEAM * _SIZE]
+    for vertex in seam:
+        vertex.co.x = 0
+    bmesh.ops.remove_doubles(both, verts=seam, dist=1e-5 * _SIZE)
+    both.to_mesh(mesh)
 
 
 def is_faithful(mesh: bpy.types.Mesh, dense: bpy.types.Mesh) -> bool:

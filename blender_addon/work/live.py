@@ -1,7 +1,6 @@
 """Live mode: a preview after every change, and the chosen quality once the pen has rested."""
 
 import time
-from dataclasses import replace
 
 import bpy
 
@@ -83,7 +82,7 @@ class Live:
                     # The one undo step that Live adds: without it, an undo could free objects that are still in use.
                     bpy.ops.ed.undo_push(message="Sketch→Mesh")
 
-        yield from bring_to(replace(recipe, options=replace(recipe.options, quality="preview")))
+        yield from bring_to(recipe.preview())
         until = time.monotonic() + _SECONDS_OF_REST
         while time.monotonic() < until and self._shown | wanted != self._shown:
             yield Pause.WAITING

@@ -5,11 +5,14 @@ from pathlib import Path
 from scipy.spatial import cKDTree
 from threadpoolctl import ThreadpoolController
 
+from .asset.budget import within_budget
+from .asset.dressing import dressed_from_points
+from .asset.given import on_canvas
 from .geometry.frames import VIEWPOINTS
 from .networks.weights import ready
 from .parts.network import PartNet
 from .parts.segmentation import segmentation, units_of
-from .pipeline import Progress, lift, poisson, three_stages, voxel_for, within_budget
+from .pipeline import Progress, lift, poisson, three_stages, voxel_for
 from .sketch.normalise import normalise
 from .sketch.shown import ink_picture
 from .solid.contours import drawing_of
@@ -21,7 +24,7 @@ from .variants.rig import rig_of
 from .variants.sampling import BOLD, sample
 from .views.network import ViewNet
 from .views.sharpener import Sharpener
-from .wire.data import Answer, Drawings, PointCloud, Rebuilt, Request
+from .wire.data import Answer, Drawings, Mesh, Options, PointCloud, Rebuilt, Request
 
 NETWORKS = (PartNet, SketchVAE, ViewNet, Sharpener)
 _NUMPY_THREADS = ThreadpoolController().select(internal_api="openblas")
@@ -44,18 +47,15 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
     options = request.options
     if isinstance(request.source, PointCloud):
         progress("mesh")
-        cloud, back, spacing = as_canvas_cloud(request.source)
-        mesh = mesh_from(poisson(cloud, max(voxel_for(options), spacing), options), "crisp")
-        mesh = within_budget(mesh, options)
-        nearest = cKDTree(cloud.points, balanced_tree=False, compact_nodes=False).query(mesh.vertices, eps=1)[1]
-        return Rebuilt(mesh.vertices @ back[:3, :3] + back[:3, 3], mesh.faces, nearest)
+        return _rebuilt(request.source, options, request.onto)
 
     progress("sketch")
     if request.kind == "ink":
         return ink_picture(request.source, options)
     sketch = normalise(request.source, request.side, options)
     if request.kind == "reconstruct":
-        return lift(sketch, options, weights, progress)
+        onto = request.onto and on_canvas(request.onto, sketch.to_sketch_frame)
+        return lift(sketch, options, weights, progress, onto).sized(options.size)
     if request.kind == "redraw":
         solid = three_stages(sketch, options, weights, progress)[1].solid
         surface = solid.surface()
@@ -70,3 +70,13 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
     rig = rig_of(sketch.lines, template)
     variants = sample(ready(SketchVAE, weights), rig, request.count, BOLD * request.strength, request.seed)
     return Drawings(tuple(sketch.with_strays(variant.redrawn(sketch.lines)) for variant in variants), sketch.stroked)
+
+
+def _rebuilt(given: PointCloud, options: Options, onto: Mesh | None) -> Rebuilt:
+    cloud, back, spacing = as_canvas_cloud(given)
+    dense = mesh_from(poisson(cloud, max(voxel_for(options), spacing), options), "crisp")
+    mesh = on_canvas(onto, back) if onto else within_budget(dense, options)[0]
+    tree = cKDTree(cloud.points, balanced_tree=False, compact_nodes=False)
+    nearest = tree.query(mesh.vertices, eps=1)[1]
+    mesh = dressed_from_points(mesh, dense, given.colours, tree, nearest, options)
+    return Rebuilt(**vars(mesh) | {"vertices": mesh.vertices @ back[:3, :3] + back[:3, 3]}, nearest=nearest)

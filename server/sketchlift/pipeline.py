@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from .asset.decimation import decimated
+from .asset.budget import within_budget
+from .asset.dressing import dressed
 from .asset.upright import to_upright
 from .geometry.frames import SURROUND
 from .geometry.raster import INK_SIZE
@@ -40,8 +41,14 @@ _VOXELS_ACROSS = {"preview": 72, "standard": 128, "high": 192}
 _VARIANTS_FUSED = {"preview": 0, "standard": 1, "high": 5}
 
 
-def lift(sketch: Sketch, options: Options, weights: Path | None, progress: Progress = lambda step: None) -> Result:
-    """The result is in the sketch frame."""
+def lift(
+    sketch: Sketch,
+    options: Options,
+    weights: Path | None,
+    progress: Progress = lambda step: None,
+    onto: Mesh | None = None,
+) -> Result:
+    """The result is in the sketch frame. A mesh that is given as `onto`, on the canvas, takes its own mesh's place."""
     template, first = three_stages(sketch, options, weights, progress)
 
     progress("points")
@@ -58,11 +65,14 @@ def lift(sketch: Sketch, options: Options, weights: Path | None, progress: Progr
         mesh = untangled(drawn.engraved(soft), raw, field)
     else:
         mesh = mesh_from(first.solid, "quick")
-    mesh = within_budget(mesh, options)
+    light, mirrored = (onto, False) if onto else within_budget(mesh, options, first.mirror)
+    mesh, cloud = dressed(light, mesh, cloud, sketch, first, options)
     names, part_of = part_names(template.names)
-    parts = (part_of[units] for units in units_at([mesh.vertices, cloud.points], template, first))
+    of_vertices, of_points = (part_of[units] for units in units_at([mesh.vertices, cloud.points], template, first))
     upright = to_upright(mesh, first.camera, first.category, sketch.to_sketch_frame[0, 0])
-    return Result(mesh, cloud, first.category, upright, names, *parts).moved(sketch.to_sketch_frame)
+    return Result(mesh, cloud, first.category, upright, names, of_vertices, of_points, mirrored).moved(
+        sketch.to_sketch_frame
+    )
 
 
 def three_stages(
@@ -91,10 +101,6 @@ def three_stages(
 
 def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:
     return (solve_screened if options.solver == "screened" else solve_on_grid)(cloud, voxel)
-
-
-def within_budget(mesh: Mesh, options: Options) -> Mesh:
-    return decimated(mesh, options.faces) if options.faces and len(mesh.faces) > options.faces else mesh
 
 
 def voxel_for(options: Options) -> float:

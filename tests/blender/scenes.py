@@ -47,9 +47,9 @@ def set_on_strokes(drawing, name, kind, values):
     attribute.data.foreach_set("value", values)
 
 
-def paint(sketch, stroke, line=None, fill=None):
+def paint(sketch, stroke, line=None, fill=None, layer=0):
     """Gives one stroke a material of its own."""
-    material, drawing = bpy.data.materials.new("Paint"), drawing_of(sketch)
+    material, drawing = bpy.data.materials.new("Paint"), drawing_of(sketch, layer)
     bpy.data.materials.create_gpencil_data(material)
     style, only = material.grease_pencil, np.arange(len(drawing.strokes)) == stroke
     style.color, style.fill_color = (*(line or (0, 0, 0)), 1), (*(fill or (0, 0, 0)), 1)

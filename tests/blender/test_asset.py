@@ -1,4 +1,4 @@
-"""What an artist gets: where it stands, its faces, parts, UVs and colours."""
+"""What an artist gets: where it stands, its faces, parts and UVs."""
 
 import importlib
 
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import EXAMPLES, example, oval
 from mathutils import Matrix
-from scenes import box, drawing_of, extent, is_outward_and_closed, meshes, paint, pencil, select, settings, vertices_of
+from scenes import box, extent, is_outward_and_closed, meshes, pencil, select, settings, vertices_of
 
 
 def test_parts_arrive_as_named_vertex_groups(addon):
@@ -124,45 +124,3 @@ def test_splitting_gives_a_closed_object_for_each_part_and_keeps_the_whole(addon
         box(vertices_of("Sketch Mesh")), abs=1e-4
     )
     assert vertices_of(parts[1])[:, 2].mean() > vertices_of(parts[3])[:, 2].max()
-
-
-def colour_at(name, x, z, side=-1):
-    """On the front, or with `side` 1 on the back."""
-    vertices = vertices_of(name)
-    nearest = (np.hypot(vertices[:, 0] - x, vertices[:, 2] - z) + (vertices[:, 1] * side < 0)).argmin()
-    return bpy.data.objects[name].data.color_attributes.active_color.data[int(nearest)].color[:3]
-
-
-def test_fills_and_lines_become_a_colour_attribute_that_a_material_shows(addon):
-    sketch = pencil([oval(0, 0, 100), oval(0, -150, 60), np.array([[-30.0, 0], [30, 0]]), oval(0, 50, 20)])
-    for stroke, colours in enumerate(
-        [{"line": (0, 0, 0), "fill": (1, 0, 0)}, {"line": (0, 0, 1)}, {"line": (0, 1, 0)}]
-    ):
-        paint(sketch, stroke, **colours)
-    paint(sketch, 3, fill=(1, 1, 0))
-    for point in drawing_of(sketch).strokes[2].points:
-        point.radius = 0.05
-    bpy.ops.sketchlift.generate()
-    for place, colour in [
-        ((0.6, 0), (1, 0, 0)),
-        ((0, 0), (0, 1, 0)),
-        ((0, 0, 1), (1, 0, 0)),
-        ((0, -0.5), (1, 1, 0)),
-        ((0, 1.7), (0, 0, 1)),
-    ]:
-        assert colour_at("Sketch Mesh", *place) == pytest.approx(colour, abs=0.02)
-    mesh = bpy.data.objects["Sketch Mesh"].data
-    assert any(link.from_node.type == "VERTEX_COLOR" for link in mesh.materials[0].node_tree.links)
-
-    select("Sketch Mesh")
-    bpy.ops.sketchlift.rebuild()
-    assert colour_at("Sketch Mesh", 0.6, 0) == pytest.approx((1, 0, 0))
-    settings().colours = False
-    bpy.ops.sketchlift.generate()
-    assert not mesh.color_attributes and not mesh.materials
-
-
-def test_black_lines_alone_leave_the_mesh_bare(addon):
-    paint(pencil([oval(0, 0, 100)]), 0, line=(0, 0, 0))
-    bpy.ops.sketchlift.generate()
-    assert not bpy.data.objects["Sketch Mesh"].data.color_attributes

@@ -45,7 +45,7 @@ def made(addon):
 def test_the_mesh_is_made_again_in_place_with_its_name_materials_modifiers_and_transform(made):
     _, mesh = made
     mesh.name, mesh.location, mesh.rotation_euler = "Hero", (7, 1, 2), (0, 0, np.pi / 2)
-    mesh.data.materials.append(bpy.data.materials.new("Gold"))
+    mesh.data.materials[0] = bpy.data.materials.new("Gold")
     mesh.modifiers.new("Smooth", "SMOOTH")
     select("Hero")
     bpy.ops.object.mode_set(mode="EDIT")

@@ -14,7 +14,7 @@ from ..wire.vocabulary import CHOICES
 from .meshes import FRAMES
 from .paths import DRAWING_FORMATS
 
-# The fields of Options, as arguments.
+# The fields of Options that shape the mesh, as arguments.
 OPTIONS: dict[str, dict[str, Any]] = {
     "quality": {"help": "how fine the mesh is"},
     "solver": {"help": "the Poisson solver; screened needs Open3D"},
@@ -65,6 +65,9 @@ def parser() -> argparse.ArgumentParser:
     add("--format", choices=FORMATS, help="default: OUT's extension, or ply")
     add("--frame", choices=FRAMES, default=FRAMES[0], help="stand it on the ground (default), or leave it on the page")
     add("--side", type=Path, metavar="PATH", help="the same thing seen from the right: a file, or a folder")
+    add("--texture", type=int, metavar="N", help="the texture's side in pixels, or 0 for no colour (GLB: 1024)")
+    add("--colours", action="store_true", default=None, help="give each vertex a colour (PLY: always)")
+    add("--size", type=float, metavar="S", help="the longest side of the upright result, in the file's unit")
     add("--points", action="store_true", help="also write NAME.points.ply")
     add("--preview", action="store_true", help="also write NAME.preview.png")
     add("--skip-finished", action="store_true", help="pass over drawings that were already made with these options")

@@ -4,13 +4,25 @@ from pathlib import Path
 from typing import Any
 
 from ..asset.export import FORMATS, Z_UP_FORMATS, cloud_file, mesh_file, png
+from ..asset.obj import mtl
+from ..asset.png import noted
 from ..asset.preview import picture
 from ..geometry.frames import Z_UP
-from ..wire.data import Drawing, Options, Request, Result, check_choice
+from ..wire.data import USUAL_TEXTURE, Drawing, Options, Request, Result, check_choice
 from ..wire.errors import InputError
 from .batch import Batch, Outcome, Source, Task, as_drawing, as_path, tasks_for
 from .origins import finished, origin_of
-from .paths import POINTS_SUFFIX, PREVIEW_SUFFIX, Destination, PathLike, by_stem, drawings_in, is_folder, partner_of
+from .paths import (
+    POINTS_SUFFIX,
+    PREVIEW_SUFFIX,
+    Destination,
+    PathLike,
+    by_stem,
+    companions_of,
+    drawings_in,
+    is_folder,
+    partner_of,
+)
 from .places import place_for
 
 FRAMES = ("upright", "sketch")
@@ -38,7 +50,12 @@ def plan_reconstruct(
     side_folder = drawings_in(side) if isinstance(side, Path) and is_folder(side) else []
     if tasks[0].in_folder and side is not None and not side_folder:
         raise InputError("A folder of drawings needs a folder of side drawings with the same names.")
+    settings |= _colouring(
+        destination.format if destination else None, settings.get("texture"), settings.get("colours")
+    )
     place, options = place_for(settings), Options.from_dict(settings)
+    if options.size and frame != "upright":
+        raise InputError("A size is for the upright frame: the sketch frame always lies on the drawing.")
 
     sides = by_stem(side_folder)
 
@@ -58,7 +75,13 @@ def plan_reconstruct(
         if destination is None:
             return Outcome(made(request)), {}
         mesh, origin = destination.path(task.name), origin_of(request, frame, place.maker())
-        writers = {mesh: lambda r: mesh_file(as_in(destination.format, r), destination.format, origin)}
+        material, texture, normal_map = companions_of(mesh)
+        beside_obj = destination.format == "obj" and bool(options.texture)
+        named = material.name * beside_obj
+        writers = {mesh: lambda r: mesh_file(as_in(destination.format, r), destination.format, origin, named)}
+        if beside_obj:
+            writers[material] = lambda r: mtl(origin, texture.name, r.mesh.normal_map and normal_map.name)
+            writers[texture] = lambda r: noted(r.mesh.texture, origin)
         if points:
             writers[mesh.with_suffix(POINTS_SUFFIX)] = lambda r: cloud_file(as_in("ply", r), origin)
         if preview:
@@ -68,6 +91,19 @@ def plan_reconstruct(
             if done and not (unnoted and overwrite):
                 return Outcome(skipped=True, remarks=tuple(_KEPT.format(path) for path in unnoted)), {}
         result = made(request)
-        return Outcome(result), {path: write(result) for path, write in writers.items()}
+        files = {path: write(result) for path, write in writers.items()}
+        if beside_obj and result.mesh.normal_map:
+            files[normal_map] = noted(result.mesh.normal_map, origin)
+        return Outcome(result), files
 
     return Batch(tasks, work, place.lanes, options, overwrite, [side, *side_folder] if isinstance(side, Path) else [])
+
+
+def _colouring(format: str | None, texture: int | None, colours: bool | None) -> dict[str, Any]:
+    """Unless told otherwise, a GLB has a texture and a PLY has vertex colours. A texture of 0 leaves either bare."""
+    if format == "stl" and (texture or colours):
+        raise InputError("An STL file holds no colour, so choose GLB, OBJ or PLY.")
+    if format == "ply":
+        return {"texture": 0, "colours": texture != 0 if colours is None else colours}
+    usual = USUAL_TEXTURE if format == "glb" else 0
+    return {"texture": usual if texture is None else texture, "colours": False if colours is None else colours}

@@ -1,6 +1,8 @@
 """Which files are read, and where each result goes."""
 
 import os
+import re
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +18,7 @@ PathLike = str | os.PathLike[str]
 _DRAWINGS = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".json", ".svg", ".heic")
 DRAWING_FORMATS = ("json", "png")
 PREVIEW_SUFFIX, POINTS_SUFFIX = ".preview.png", ".points.ply"
+TEXTURE_SUFFIX, NORMAL_MAP_SUFFIX = ".colour.png", ".normal.png"
 
 
 def is_named_as_drawing(path: Path) -> bool:
@@ -30,15 +33,15 @@ def is_folder(path: Path) -> bool:
 def drawings_in(folder: Path) -> list[Path]:
     with explained("read", folder):
         files = sorted(path for path in folder.iterdir() if is_named_as_drawing(path) and not is_folder(path))
-    files = [path for path in files if not path.name.startswith(".") and not _is_own_preview(path)]
+    files = [path for path in files if not path.name.startswith(".") and not _is_own_picture(path)]
     if not files:
         raise InputError(f"{folder} holds no images or stroke files.")
     return files
 
 
-def _is_own_preview(path: Path) -> bool:
+def _is_own_picture(path: Path) -> bool:
     try:
-        return path.name.endswith(PREVIEW_SUFFIX) and is_sealed(path)
+        return path.name.endswith((PREVIEW_SUFFIX, TEXTURE_SUFFIX, NORMAL_MAP_SUFFIX)) and is_sealed(path)
     except InputError:
         return False
 
@@ -54,6 +57,13 @@ def result_names(drawings: list[Path]) -> list[str]:
         taken |= {name.casefold(), f"{name.casefold()}.points"}
         names.append(name)
     return names
+
+
+def companions_of(mesh: Path) -> list[Path]:
+    """An OBJ's material, texture and normal map. Their names are written in OBJ and MTL, which cannot quote them."""
+    stem = re.sub(r"[^\w.-]|^-", "_", mesh.stem)
+    stem += f"-{zlib.crc32(os.fsencode(mesh.stem)):08x}" * (stem != mesh.stem)
+    return [mesh.with_name(stem + suffix) for suffix in (".mtl", TEXTURE_SUFFIX, NORMAL_MAP_SUFFIX)]
 
 
 def by_stem(paths: list[Path]) -> dict[str, list[Path]]:

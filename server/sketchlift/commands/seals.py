@@ -4,13 +4,10 @@ Each PNG and JSON file carries a digest of the rest of itself. That goes whereve
 """
 
 import hashlib
-import struct
-import zlib
 from pathlib import Path
 
+from ..asset.png import AFTER_HEADER, text_chunk
 from ..wire.files import read_bytes
-
-_AFTER_PNG_HEADER = 33
 
 
 def sealed(content: bytes) -> bytes:
@@ -31,5 +28,4 @@ def _seal_for(content: bytes) -> tuple[int, bytes]:
     digest = hashlib.sha256(content).hexdigest()[:32].encode()
     if content.startswith(b"{"):
         return 1, b'"sketchlift": "%s", ' % digest
-    chunk = b"tEXtsketchlift\0" + digest
-    return _AFTER_PNG_HEADER, struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    return AFTER_HEADER, text_chunk(b"sketchlift", digest)

@@ -23,7 +23,8 @@ def sendable(request: Request) -> Request:
 
 def _size(drawing: object) -> int:
     if isinstance(drawing, Strokes):
-        return 8 * drawing.points.size + 4 * drawing.counts.size
+        painted = sum(array.size for array in vars(drawing.paint).values()) if drawing.paint else 0
+        return 8 * (drawing.points.size + painted) + 4 * drawing.counts.size
     if isinstance(drawing, np.ndarray):
         return drawing.nbytes
     return len(drawing) if isinstance(drawing, bytes) else 0

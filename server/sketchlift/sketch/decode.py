@@ -6,12 +6,14 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
 from ..wire.data import MOST_POINTS, Drawing, Strokes
 from ..wire.errors import InputError
+from ..wire.strokes import Paint
 from .images import read_image
 from .svg import render_svg
 
@@ -43,11 +45,26 @@ def decode(content: bytes) -> Strokes | Image.Image:
 def strokes_in(document: object) -> Strokes:
     """A strokes file's parsed content. Quick, Draw! calls its strokes the "drawing"."""
     match document:
-        case {"strokes": strokes} if isinstance(strokes, list | tuple | np.ndarray):
-            return Strokes.from_lists(strokes)
+        case {"strokes": strokes, **rest} if isinstance(strokes, list | tuple | np.ndarray):
+            return _filled(Strokes.from_lists(strokes), rest.get("fills"))
         case {"drawing": list(strokes)}:
             return Strokes.from_lists(strokes, xs_and_ys=True)
     raise InputError('A strokes file must look like {"strokes": [[[x, y], ...], ...]}.')
+
+
+def _filled(strokes: Strokes, fills: object) -> Strokes:
+    """Other programs' files may use the same key for something else, which is passed over like any other."""
+
+    def is_colour(fill: object) -> bool:
+        values = fill if isinstance(fill, list | tuple) else ()
+        return len(values) in (3, 4) and all(isinstance(value, int | float) and 0 <= value <= 1 for value in values)
+
+    if not isinstance(fills, list | tuple) or len(fills) != len(strokes.counts):
+        return strokes
+    if not all(fill is None or is_colour(fill) for fill in fills):
+        return strokes
+    colours = np.array([(0, 0, 0, 0) if fill is None else (*fill, 1)[:4] for fill in fills], float).reshape(-1, 1, 4)
+    return replace(strokes, paint=replace(Paint.plain(strokes.counts), fills=colours.repeat(2, 1)))
 
 
 def _first_character(content: bytes) -> bytes:

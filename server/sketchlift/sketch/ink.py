@@ -1,5 +1,7 @@
 """Finding the ink in an image, and taking the pen's width off it."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 from PIL import Image
@@ -20,12 +22,26 @@ _BROAD_PEN = 4  # Half of its width, likewise.
 _UNPADDED = np.s_[_WIDEST_PEN:-_WIDEST_PEN, _WIDEST_PEN:-_WIDEST_PEN]
 
 
-def centre_lines(image: Image.Image, options: Options) -> np.ndarray:
+@dataclass(frozen=True)
+class Paper:
+    """What the `box` of an image would look like with nothing drawn on it.
+
+    `values` are small (channels, rows, columns) float32, inverted if it is `dark`. `backing` goes behind transparency.
+    """
+
+    values: np.ndarray
+    box: tuple[int, int, int, int]
+    dark: bool
+    backing: int
+
+
+def centre_lines(image: Image.Image, options: Options) -> tuple[np.ndarray, Paper]:
     """(N, 2) points on the middle of the image's lines, in the sketch frame. Its mode is L, RGB or RGBA."""
     box = crop_box(image, options.crop)
     kept = image if box == (0, 0, *image.size) else image.crop(box)
-    pixels = _line_pixels(kept, 4 ** (1 - 2 * options.sensitivity)) + box[:2]
-    return (pixels - np.array(image.size) / 2) * [1, -1] / max(image.size)
+    pixels, page = _line_pixels(kept, 4 ** (1 - 2 * options.sensitivity))
+    points = (pixels + box[:2] - np.array(image.size) / 2) * [1, -1] / max(image.size)
+    return points, Paper(page.paper, box, page.dark, page.backing)
 
 
 def crop_box(image: Image.Image, crop: tuple[float, ...]) -> tuple[int, int, int, int]:
@@ -35,7 +51,7 @@ def crop_box(image: Image.Image, crop: tuple[float, ...]) -> tuple[int, int, int
     return left, top, max(right, left + 1), max(bottom, top + 1)
 
 
-def _line_pixels(image: Image.Image, strictness: float) -> np.ndarray:
+def _line_pixels(image: Image.Image, strictness: float) -> tuple[np.ndarray, "_Page"]:
     """(N, 2) columns and rows. `strictness` scales how far a mark must stand out from the paper."""
     # First the whole page, coarsely; then the drawing alone at a fixed size, however small it is on the page.
     step = -(-max(image.size) // _SEARCH_SIZE)
@@ -51,7 +67,7 @@ def _line_pixels(image: Image.Image, strictness: float) -> np.ndarray:
         raise InputError(_BLANK)
     if not len(pixels) or np.ptp(pixels, axis=0).max() * (high - low).max() / _TRACE_SIZE < _SMALLEST:
         raise InputError("The drawing is only a dot.")
-    return low + pixels * (high - low) / size
+    return low + pixels * (high - low) / size, page
 
 
 class _Page:

@@ -9,8 +9,10 @@ from ..geometry.frames import FILL, similarity
 from ..geometry.raster import INK_SIZE, mark
 from ..wire.data import MOST_POINTS, Drawing, Options, Strokes
 from ..wire.errors import InputError
+from .artwork import Artwork
+from .brush import check_paint
 from .decode import opened
-from .ink import centre_lines
+from .ink import Paper, centre_lines
 from .lines import Lines, trace
 from .strays import stray_marks
 
@@ -22,7 +24,7 @@ class Sketch:
     """A drawing on the canvas, and the (4, 4) way back from there.
 
     `ink` and `side` are bool rasters. For strokes, `lines` are the `given` ones less those that are empty or `stray`,
-    which is (S,) bool. For an image those two are None, and the lines are traced.
+    which is (S,) bool. For an image those two are None, and the lines are traced. `artwork` has the colours.
     """
 
     ink: np.ndarray
@@ -31,6 +33,8 @@ class Sketch:
     stray: np.ndarray | None
     side: np.ndarray | None
     to_sketch_frame: np.ndarray
+    artwork: Artwork
+    side_artwork: Artwork | None
 
     @property
     def stroked(self) -> bool:
@@ -53,12 +57,13 @@ class Sketch:
 
 def normalise(drawing: Drawing, side: Drawing | None = None, options: Options = _DEFAULTS) -> Sketch:
     source = opened(drawing)
-    points, strokes, stray = _ink_of(source, options)
+    points, strokes, stray, paper = _ink_of(source, options)
     centre, half = _box(points)
     reach, beside = half.max(), None
     if side is not None:
         try:
-            beside = _ink_of(opened(side), replace(options, crop=Options.crop))[0]
+            side_source = opened(side)
+            beside, _, _, side_paper = _ink_of(side_source, replace(options, crop=Options.crop))
             side_centre, side_half = _box(beside)
         except InputError as error:
             raise InputError(f"Side drawing: {error}") from error
@@ -71,20 +76,27 @@ def normalise(drawing: Drawing, side: Drawing | None = None, options: Options = 
     lines = trace(ink) if strokes is None else Lines((strokes.points - centre) / scale, strokes.counts)
     back = similarity(np.eye(3) * scale, np.append(centre, 0))
     given = source if isinstance(source, Strokes) else None
-    return Sketch(ink, lines, given, stray, None if beside is None else mark(beside / scale), back)
+    artwork = Artwork(source, paper, centre, scale)
+    if beside is None:
+        return Sketch(ink, lines, given, stray, None, back, artwork, None)
+    side_artwork = Artwork(side_source, side_paper, side_centre, scale * side_half[1] / half[1])
+    return Sketch(ink, lines, given, stray, mark(beside / scale), back, artwork, side_artwork)
 
 
-def _ink_of(source: Strokes | Image.Image, options: Options) -> tuple[np.ndarray, Lines | None, np.ndarray | None]:
-    """(N, 2) points all along the ink in the sketch frame; and of strokes, those that count and which are stray."""
+def _ink_of(
+    source: Strokes | Image.Image, options: Options
+) -> tuple[np.ndarray, Lines | None, np.ndarray | None, Paper | None]:
+    """(N, 2) points along the ink in the sketch frame; the strokes that count and which are stray; or the paper."""
     if not isinstance(source, Strokes):
-        return centre_lines(source, options), None, None
+        points, paper = centre_lines(source, options)
+        return points, None, None, paper
     lines, stray = _checked(source), np.zeros(len(source.counts), bool)
     corners = (bound.reduceat(lines.points, lines.first) for bound in (np.minimum, np.maximum))
     stray[source.counts > 0] = left_out = stray_marks(*corners)
     lines = lines.only(~left_out) if left_out.any() else lines
     # A dense scribble is sampled more thinly, so that memory is bounded by the number of points.
     spacing = max(_box(lines.points)[1].max() / INK_SIZE, np.abs(np.diff(lines.points, axis=0)).sum() / MOST_POINTS)
-    return lines.subdivided(spacing).points, lines, stray
+    return lines.subdivided(spacing).points, lines, stray, None
 
 
 def _box(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -111,4 +123,6 @@ def _checked(strokes: Strokes) -> Lines:
         raise InputError(f"The drawing has more than {MOST_POINTS:,} points.")
     if not (np.abs(points) < 1e30).all():
         raise InputError("The drawing has coordinates that are not finite numbers.")
+    if strokes.paint:
+        check_paint(strokes.paint, counts)
     return Lines(points * [1.0, -1.0], counts[counts > 0].astype(np.int64))

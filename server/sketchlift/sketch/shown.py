@@ -30,6 +30,6 @@ def ink_picture(drawing: Drawing, options: Options) -> Picture:
     (x, y), square = (_SIZE - size) // 2, np.zeros((_SIZE, _SIZE, 4), np.uint8)
     square[y : y + size[1], x : x + size[0]] = np.insert(page, 3, 255, axis=2)
     with contextlib.suppress(InputError):
-        ink = mark(centre_lines(image, options) * [2, -2], 2 * _SIZE)
+        ink = mark(centre_lines(image, options)[0] * [2, -2], 2 * _SIZE)
         square[grown(ink, 3)[::2, ::2]] = (*_INK, 255)
     return Picture(square)

@@ -1,14 +1,13 @@
 """What goes into a request and what comes out, the same in one process as across a socket."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .errors import InputError
+from .strokes import Strokes
 from .vocabulary import CHOICES
 
 MOST_FUSED = 16
@@ -16,60 +15,8 @@ MOST_POINTS = 2_000_000
 KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild", "ink")
 FEWEST_FACES = 100
 THICKNESSES = (0.1, 4)
-_LONGEST_POINT = 8  # A tablet may add pressure, tilt, time and the like.
-
-
-@dataclass(frozen=True)
-class Strokes:
-    """Polylines end to end: `points` (N, 2) with y down, of which each stroke takes its share in `counts` (S,)."""
-
-    points: np.ndarray
-    counts: np.ndarray
-
-    @classmethod
-    def from_lists(cls, strokes: Iterable[ArrayLike], xs_and_ys: bool = False) -> "Strokes":
-        """Each stroke is a list of points, or as in Quick, Draw! a list of xs and a list of ys.
-
-        The strokes' shapes tell which, if `xs_and_ys` does not. Further values, such as pressure, are passed over.
-        """
-        try:
-            given: list[Any] = list(strokes)
-            if xs_and_ys or _are_xs_and_ys(given):
-                given = [np.column_stack([stroke[0], stroke[1]]) if len(stroke) else () for stroke in given]
-            lines = [_line(stroke) for stroke in given]
-        except (TypeError, ValueError, LookupError, OverflowError) as error:
-            raise InputError("Each stroke must be a list of [x, y] points.") from error
-        return cls(np.concatenate([np.empty((0, 2)), *lines]), np.array([len(line) for line in lines], np.int64))
-
-    def by_stroke(self, values: np.ndarray) -> list[np.ndarray]:
-        """Values for each point, as an array for each stroke."""
-        return np.split(values, np.cumsum(self.counts)[:-1])
-
-    def to_lists(self) -> list[list[list[float]]]:
-        return [stroke.tolist() for stroke in self.by_stroke(self.points)]
-
-
-def _are_xs_and_ys(strokes: list[Any]) -> bool:
-    """Such strokes all have two or three rows, which are as long as the stroke. A drawing's points are all one size."""
-    if any(len(stroke) not in (0, 2, 3) or len(set(map(len, stroke))) > 1 for stroke in strokes):
-        return False
-    lengths = {len(stroke[0]) for stroke in strokes if len(stroke)}
-    if lengths <= {2} or lengths == {3} or lengths == {1}:
-        return False
-    if max(lengths) > _LONGEST_POINT or (len(lengths) > 1 and lengths != {2, 3}):
-        return True
-    raise InputError(
-        "The strokes could be lists of points or lists of xs and ys, "
-        'so give each point just [x, y], or put xs and ys under the key "drawing".'
-    )
-
-
-def _line(stroke: Any) -> np.ndarray:
-    plain = isinstance(stroke, np.ndarray) or set(map(len, stroke)) == {2}
-    points = np.asarray(stroke)[:, :2] if plain else np.asarray([point[:2] for point in stroke])
-    if isinstance(stroke, str | dict) or points.dtype.kind not in "iuf":
-        raise ValueError
-    return points.reshape(len(points), 2)
+TEXTURE_SIZES = (16, 4096)
+USUAL_TEXTURE = 1024
 
 
 # Strokes, an image's pixels (rows from the top), or the content of an image file or a strokes file.
@@ -92,6 +39,9 @@ class Options:
     sensitivity: float = 0.5
     crop: tuple[float, ...] = (0, 0, 0, 0)
     surface: str = "auto"
+    texture: int = 0
+    colours: bool = False
+    size: float | None = None
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
@@ -101,6 +51,11 @@ class Options:
             check_number("number of variants", self.variants, int, 0, MOST_FUSED)
         if self.faces is not None:
             check_number("number of faces", self.faces, int, FEWEST_FACES, 10_000_000)
+        if not (isinstance(self.texture, Integral) and self.texture == 0):
+            check_number("texture's side, if not 0,", self.texture, int, *TEXTURE_SIZES)
+        check_choice("colours", self.colours, (False, True))
+        if self.size is not None:
+            check_number("size", self.size, float, 1e-6, 1_000_000)
         check_number("thickness", self.thickness, float, *THICKNESSES)
         check_number("sensitivity", self.sensitivity, float, 0, 1)
         if not isinstance(self.crop, tuple | list) or len(self.crop) != 4:
@@ -133,11 +88,19 @@ class Mesh:
     """`vertices` (V, 3) and triangles `faces` (F, 3), anticlockwise from outside.
 
     An exact mesh numbers each triangle's polygon in `polygons` (F,). A polygon is a disc of triangles.
+    `sharp` (F, 3) bool then tells which edges, each from a corner to the next, are shaded as creases.
+    `colours` (V, 3) are uint8 sRGB. `uvs` (F, 3, 2), with v up, are for the PNG files `texture` and `normal_map`.
     """
 
     vertices: np.ndarray
     faces: np.ndarray
-    polygons: np.ndarray | None = field(default=None, kw_only=True)
+    _: KW_ONLY
+    polygons: np.ndarray | None = None
+    sharp: np.ndarray | None = None
+    colours: np.ndarray | None = None
+    uvs: np.ndarray | None = None
+    texture: bytes | None = field(default=None, repr=False)
+    normal_map: bytes | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -156,17 +119,19 @@ class Picture:
 
 @dataclass(frozen=True)
 class PointCloud:
-    """`points` (N, 3) and their outward unit `normals` (N, 3)."""
+    """`points` (N, 3) and their outward unit `normals` (N, 3), and perhaps uint8 sRGB `colours` (N, 3)."""
 
     points: np.ndarray
     normals: np.ndarray
+    colours: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
 class Result:
     """`to_upright` is the (4, 4) matrix that takes the mesh and the cloud, as they are, to the upright frame.
 
-    `vertex_parts` (V,) and `point_parts` (N,) index `part_names`.
+    `vertex_parts` (V,) and `point_parts` (N,) index `part_names`. A `mirrored` mesh is its own reflection in the
+    upright frame's x = 0.
     """
 
     mesh: Mesh
@@ -176,18 +141,25 @@ class Result:
     part_names: tuple[str, ...]
     vertex_parts: np.ndarray
     point_parts: np.ndarray
+    mirrored: bool = False
 
     def moved(self, matrix: np.ndarray) -> "Result":
         """The result under a (4, 4) rotation, uniform scale and translation."""
         linear, offset = matrix[:3, :3].T, matrix[:3, 3]
+        normals = self.cloud.normals @ (linear / np.linalg.norm(linear[0]))
         return replace(
             self,
             mesh=replace(self.mesh, vertices=self.mesh.vertices @ linear + offset),
-            cloud=PointCloud(
-                self.cloud.points @ linear + offset, self.cloud.normals @ (linear / np.linalg.norm(linear[0]))
-            ),
+            cloud=replace(self.cloud, points=self.cloud.points @ linear + offset, normals=normals),
             to_upright=self.to_upright @ np.linalg.inv(matrix),
         )
+
+    def sized(self, size: float | None) -> "Result":
+        """With an upright frame in which the mesh's longest side is `size`, if that is given."""
+        if size is None:
+            return self
+        scale = size / np.ptp(self.mesh.vertices @ self.to_upright[:3, :3].T, axis=0).max()
+        return replace(self, to_upright=np.diag([scale, scale, scale, 1]) @ self.to_upright)
 
 
 @dataclass(frozen=True)
@@ -239,6 +211,7 @@ class Request:
     """A piece of work, wherever it is done. `rebuild` takes a cloud, and the other kinds a drawing.
 
     `count`, `strength` and `seed` are for `vary`. A request replaces any earlier one with the same `live` key.
+    `onto` is a remeshed result, which takes the place of the mesh that is made and gets its parts and colours.
     """
 
     kind: str
@@ -249,6 +222,7 @@ class Request:
     strength: float = 1
     seed: int = 0
     live: str | None = None
+    onto: Mesh | None = None
 
     def __post_init__(self) -> None:
         check_choice("kind of request", self.kind, KINDS)
@@ -257,6 +231,8 @@ class Request:
         check_number("seed", self.seed, int, 0, 2**63)
         if isinstance(self.source, PointCloud) != (self.kind == "rebuild") or isinstance(self.side, PointCloud):
             raise InputError("A mesh is rebuilt from a point cloud, and everything else is made from a drawing.")
+        if isinstance(self.source, Mesh) or isinstance(self.side, Mesh) or not isinstance(self.onto, Mesh | None):
+            raise InputError("A mesh can be given only as `onto`, and nothing else can.")
 
 
 Answer = Result | Segmentation | Drawings | Rebuilt | Picture

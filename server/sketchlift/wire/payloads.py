@@ -1,6 +1,6 @@
 """Requests and their answers as messages."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,11 @@ import numpy as np
 from .data import Answer, Drawings, Mesh, Options, Picture, PointCloud, Rebuilt, Request, Result, Segmentation, Strokes
 from .errors import InputError, ProtocolError, error_from
 from .messages import MOST_BYTES, Message
+from .strokes import Paint
 
 _SETTINGS = ("count", "strength", "seed", "live")
+_COARSE = ("radii", "lines", "fills", "uvs")
+_FILES = ("texture", "normal_map")
 
 
 def request_message(request_id: str, request: Request) -> Message:
@@ -17,7 +20,7 @@ def request_message(request_id: str, request: Request) -> Message:
     options = {name: np.asarray(value).tolist() for name, value in asdict(request.options).items()}
     options = {name: value for name, value in options.items() if value != np.asarray(getattr(Options, name)).tolist()}
     numbers = {"count": int(request.count), "strength": float(request.strength), "seed": int(request.seed)}
-    arrays = _arrays("drawing", request.source) | _arrays("side", request.side)
+    arrays = _arrays("drawing", request.source) | _arrays("side", request.side) | _arrays("onto", request.onto)
     return Message(request.kind, request_id, {"options": options, "live": request.live, **numbers}, arrays)
 
 
@@ -31,7 +34,8 @@ def read_request(message: Message) -> Request:
     if source is None or not isinstance(options, dict):
         raise ProtocolError("The request needs a drawing, and its options must be a map.")
     settings = {name: message.body[name] for name in _SETTINGS if name in message.body}
-    return Request(message.kind, source, _source("side", message.arrays), Options.from_dict(options), **settings)
+    side, onto = _source("side", message.arrays), _source("onto", message.arrays)
+    return Request(message.kind, source, side, Options.from_dict(options), **settings, onto=onto)
 
 
 def answer_message(request_id: str, answer: Answer) -> Message:
@@ -39,8 +43,14 @@ def answer_message(request_id: str, answer: Answer) -> Message:
         return Message("mesh" if isinstance(answer, Rebuilt) else "picture", request_id, {}, _typed(**vars(answer)))
     if isinstance(answer, Result):
         parts = {"vertex_parts": answer.vertex_parts, "point_parts": answer.point_parts}
-        arrays = _typed(**vars(answer.mesh), **vars(answer.cloud), **parts, to_upright=answer.to_upright)
-        return Message("result", request_id, {"category": answer.category, "part_names": answer.part_names}, arrays)
+        cloud = {"points": answer.cloud.points, "normals": answer.cloud.normals, "point_colours": answer.cloud.colours}
+        body: dict[str, Any] = {
+            "category": answer.category,
+            "part_names": answer.part_names,
+            "mirrored": answer.mirrored,
+        }
+        arrays = _typed(**vars(answer.mesh), **cloud, **parts, to_upright=answer.to_upright)
+        return Message("result", request_id, body, arrays)
     if isinstance(answer, Segmentation):
         knots = {"knot_points": answer.knot_points, "knot_units": answer.knot_units}
         body = {"category": answer.category, "names": answer.names, "parents": answer.parents}
@@ -55,14 +65,14 @@ def read_answer(message: Message) -> Answer:
     try:
         match message.kind:
             case "mesh":
-                return Rebuilt(a["vertices"], a["faces"], a["nearest"])
+                return Rebuilt(a["vertices"], a["faces"], a["nearest"], **_extras(a))
             case "picture":
                 return Picture(a["pixels"])
             case "result":
-                mesh = Mesh(a["vertices"], a["faces"], polygons=a.get("polygons"))
-                cloud = PointCloud(a["points"], a["normals"])
+                mesh = Mesh(a["vertices"], a["faces"], **_extras(a))
+                cloud = PointCloud(a["points"], a["normals"], a.get("point_colours"))
                 parts = tuple(body["part_names"]), a["vertex_parts"], a["point_parts"]
-                return Result(mesh, cloud, body["category"], a["to_upright"], *parts)
+                return Result(mesh, cloud, body["category"], a["to_upright"], *parts, bool(body.get("mirrored")))
             case "parts":
                 units = body["category"], tuple(body["names"]), tuple(body["parents"])
                 ink = Strokes(a["points"], a["counts"]), a["point_units"]
@@ -76,17 +86,29 @@ def read_answer(message: Message) -> Answer:
     raise ProtocolError(f"The server's answer is of an unknown kind, {message.kind!r:.40}.")
 
 
-def _typed(**arrays: np.ndarray | None) -> dict[str, np.ndarray]:
-    """Bytes stay bytes; other integers travel as 32 bits and all else as 64-bit floats."""
-    return {
-        name: array if array.dtype == np.uint8 else array.astype("<i4" if array.dtype.kind in "iu" else "<f8")
-        for name, array in arrays.items()
-        if array is not None
-    }
+def _extras(arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    """What a mesh may have besides its vertices and faces."""
+    found: dict[str, Any] = {each.name: arrays[each.name] for each in fields(Mesh)[2:] if each.name in arrays}
+    found |= {name: found[name].tobytes() for name in _FILES if name in found}
+    return found | ({"sharp": found["sharp"] > 0} if "sharp" in found else {})
+
+
+def _typed(**values: Any) -> dict[str, np.ndarray]:
+    """Files, flags and bytes travel as bytes, other integers as 32 bits, and most floats as 64."""
+    arrays = {}
+    for name, value in values.items():
+        if isinstance(value, bytes):
+            arrays[name] = np.frombuffer(value, np.uint8)
+        elif isinstance(value, Paint):
+            arrays |= _typed(**vars(value))
+        elif value is not None:
+            wide = "<i4" if value.dtype.kind in "iu" else "<f4" if name in _COARSE else "<f8"
+            arrays[name] = value.astype(np.uint8 if value.dtype in (np.uint8, bool) else wide, copy=False)
+    return arrays
 
 
 def _arrays(role: str, source: Any) -> dict[str, np.ndarray]:
-    if isinstance(source, Strokes | PointCloud):
+    if isinstance(source, Strokes | PointCloud | Mesh):
         return {f"{role}.{name}": array for name, array in _typed(**vars(source)).items()}
     if isinstance(source, bytes):
         return {f"{role}.file": np.frombuffer(source, np.uint8)}
@@ -99,11 +121,15 @@ def _source(role: str, arrays: dict[str, np.ndarray]) -> Any:
         case []:
             return None
         case ["counts", "points"]:
-            return Strokes(**found)
-        case ["normals", "points"]:
+            return Strokes(found["points"], found["counts"])
+        case ["blends", "counts", "fills", "gradients", "lines", "points", "radii", "ramps"]:
+            return Strokes(found.pop("points"), found.pop("counts"), Paint(**found))
+        case ["normals", "points"] | ["colours", "normals", "points"]:
             return PointCloud(**found)
+        case ["faces", "vertices"] | ["faces", "polygons", "vertices"]:
+            return Mesh(found["vertices"], found["faces"], polygons=found.get("polygons"))
         case ["file"]:
             return found["file"].tobytes()
         case ["pixels"]:
             return found["pixels"]
-    raise ProtocolError(f"The arrays of the {role} are not those of strokes, pixels, a file or a cloud.")
+    raise ProtocolError(f"The arrays of the {role} are not those of strokes, pixels, a file, a cloud or a mesh.")

@@ -1,0 +1,93 @@
+"""A drawing's own colours, on the canvas."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from ..wire.data import Strokes
+from .brush import painted
+from .ink import Paper
+
+_PAPER_WHITE = 0.87  # In a photo, what is at least this bright against the paper is the paper's grain.
+_LIKE_PAPER = 12  # Of 255.
+_MOSTLY = 0.6
+
+
+@dataclass(frozen=True)
+class Artwork:
+    """Strokes, or an image and its `paper`. The canvas lies at `centre` in its sketch frame, with the unit `scale`."""
+
+    source: Strokes | Image.Image
+    paper: Paper | None
+    centre: np.ndarray
+    scale: float
+
+    def picture(self, size: int, subject: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(size, size, 3) sRGB with rows running upward, and the (3,) colour that the background has there.
+
+        `subject` is a square bool raster of where the thing is. Where that is bare paper, it comes out white.
+        """
+        white = np.full(3, 255, np.uint8)
+        if isinstance(self.source, Strokes) or self.paper is None:
+            assert isinstance(self.source, Strokes)
+            return painted(self.source, self.centre, self.scale, size), white
+        paper, longest = self.paper, max(self.source.size)
+        middle = self.centre * [longest, -longest] + np.array(self.source.size) / 2
+        window = middle + np.array([[-1], [1]]) * self.scale * longest
+
+        picture = _flattened(_cut_out(self.source, window, size), paper.backing)
+        if paper.values.min((1, 2)).tolist() != paper.values.max((1, 2)).tolist():
+            return _without_paper(picture, _light_on(paper, window, size), paper.dark, _PAPER_WHITE), white
+        level = np.resize(paper.values[:, 0, 0], 3)
+        background = (255 - level if paper.dark else level).astype(np.uint8)
+        inside = cv2.resize(picture, subject.shape, interpolation=cv2.INTER_NEAREST)[subject].astype(int)
+        bare = (np.abs(inside - background).max(1, initial=0) < _LIKE_PAPER).sum() > _MOSTLY * len(inside)
+        if bare and (background != white).any():
+            return _without_paper(picture, np.full_like(picture, level), paper.dark, 1), white
+        return picture, background
+
+
+def _cut_out(image: Image.Image, window: np.ndarray, size: int) -> np.ndarray:
+    """The square between two corners, which may reach past the image's edge, upside down and not premultiplied."""
+    low, high = np.floor(window[0]).clip(0).astype(int), np.minimum(np.ceil(window[1]), image.size).astype(int)
+    step = max(int((window[1, 0] - window[0, 0]) / size), 1)
+    part = np.asarray(image.reduce(step, (*low.tolist(), *high.tolist())))
+    return _warped(part, (window - low) / step, size, cv2.INTER_LINEAR)
+
+
+def _warped(pixels: np.ndarray, window: np.ndarray, size: int, method: int) -> np.ndarray:
+    (left, top), (right, bottom) = window
+    across, down = (right - left) / size, (bottom - top) / size
+    matrix = np.array([[across, 0, left + across / 2 - 0.5], [0, -down, bottom - down / 2 - 0.5]])
+    flags = method | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(pixels, matrix, (size, size), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _flattened(pixels: np.ndarray, backing: int) -> np.ndarray:
+    if pixels.ndim == 2:
+        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+    if pixels.shape[2] == 3:
+        return pixels
+    page = Image.new("RGB", (pixels.shape[1], len(pixels)), (backing,) * 3)
+    page.paste(drawn := Image.fromarray(pixels), mask=drawn)
+    return np.asarray(page)
+
+
+def _light_on(paper: Paper, window: np.ndarray, size: int) -> np.ndarray:
+    """A photo's bare paper. It keeps one tint, since pale paint that was taken for paper would otherwise be lost."""
+    tint = np.median(paper.values[:, ::4, ::4], (1, 2)).clip(1).astype(np.float32)
+    light = (paper.values / tint[:, None, None]).max(0)
+    origin, extent = np.array(paper.box[:2]), np.subtract(paper.box[2:], paper.box[:2])
+    bare = (light[..., None] * np.resize(tint, 3)).clip(1, 255).astype(np.uint8)
+    return _warped(bare, (window - origin) / extent * light.shape[::-1], size, cv2.INTER_LINEAR)
+
+
+def _without_paper(picture: np.ndarray, paper: np.ndarray, dark: bool, white: float) -> np.ndarray:
+    """Light lines on dark paper come out as dark lines, of the same hue, on white."""
+    cleaned = cv2.divide(255 - picture if dark else picture, paper, scale=255 / white)
+    if not dark:
+        return cleaned
+    hue, light, strength = cv2.split(cv2.cvtColor(255 - cleaned, cv2.COLOR_RGB2HLS))
+    return cv2.cvtColor(cv2.merge([hue, 255 - light, strength]), cv2.COLOR_HLS2RGB)
