@@ -10,6 +10,7 @@ import sketchlift
 from sketchlift.asset.decimation import decimated
 from sketchlift.geometry.crossings import crossing
 from sketchlift.geometry.volume import Volume
+from sketchlift.surface.holes import mended
 from sketchlift.surface.meshing import contoured, mesh_from
 from sketchlift_training.render import render
 
@@ -107,3 +108,12 @@ def test_a_field_full_of_ties_and_thin_sheets_gives_a_closed_mesh(seed):
     field = np.random.default_rng(seed).choice(np.float32([-2, -2, -1, 0, 1, 2]), (12, 12, 12))
     volume = Volume(field, np.zeros(3), 1).sealed(-2)
     assert is_sound(contoured(volume)) and not len(crossings(mesh_from(volume, "crisp")))
+
+
+def test_a_small_hidden_hole_is_closed_and_a_narrow_drawn_slit_is_opened():
+    x, y, z = np.indices((30, 30, 30), np.float32) - 14.5
+    block = np.minimum(np.minimum(11 - np.abs(x), 11 - np.abs(y)), 11 - np.abs(z)).clip(-2, 2)
+    drawn = np.minimum(block, np.maximum(np.abs(x - 5) - 1.1, np.abs(y) - 6))
+    torn = np.minimum(block, np.hypot(y, z + 3) - 1.2)
+    field = mended(*(Volume(values, np.zeros(3), 1).sealed(-2) for values in (torn, drawn)))
+    assert field.values[19:21, 12:18].max() < 0 < field.values[6:16, 14, 11].min()

@@ -17,7 +17,6 @@ from .parts.network import PartNet
 from .parts.template import Template, template_of
 from .sketch.normalise import Sketch
 from .solid.first_pass import FirstPass, first_pass
-from .solid.joining import joined
 from .solid.surround import view_of
 from .surface.drawn import DrawnSide
 from .surface.fairing import BUILT, faired
@@ -25,6 +24,7 @@ from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
 from .surface.meshing import contoured, mesh_from
 from .surface.parts import units_at
+from .surface.holes import mended
 from .surface.screened import solve_screened
 from .surface.untangling import untangled
 from .variants.network import SketchVAE
@@ -59,7 +59,7 @@ def lift(
 
     progress("mesh")
     if second_pass:
-        field = joined(poisson(cloud, voxel, options), neck=0)  # Poisson reconstruction can break a thin neck.
+        field = mended(poisson(cloud, voxel, options), first.solid)
         raw, drawn = contoured(field), DrawnSide(sketch.ink, first)
         soft = faired(raw, voxel, "crisp" if first.category in BUILT else "round", drawn)
         mesh = untangled(drawn.engraved(soft), raw, field)

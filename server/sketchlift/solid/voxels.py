@@ -6,12 +6,10 @@ import cv2
 import numpy as np
 
 from ..geometry.frames import pixel_centres, to_pixels
-from ..geometry.planes import averaged, blurred_within, gentler_slopes
+from ..geometry.planes import averaged, gentler_slopes
 from ..geometry.volume import BAND, THINNEST, Volume
 from ..views.network import MAP_SIZE
 from .layers import CLIFF, Layer
-
-_BLUNT = 1.2  # The least thickness of an edge, in voxels.
 
 
 @dataclass(frozen=True)
@@ -59,31 +57,12 @@ def _slab(layer: Layer, x: np.ndarray, y: np.ndarray, voxel: float) -> _Slab:
         return np.where(at_cliff, sampled(plane, cv2.INTER_NEAREST), sampled(plane))
 
     front, back = without_ramps(layer.front), without_ramps(layer.back)
-    outline, front_slopes, back_slopes = sampled(layer.outline), gentler_slopes(front), gentler_slopes(back)
-    front_facing, back_facing = _facing(front_slopes), _facing(back_slopes)
+    front_facing, back_facing = _facing(front), _facing(back)
     # A sheet seen at a slant needs more length along z to keep its thickness.
     lacking = np.maximum(2 * THINNEST / np.maximum(front_facing, back_facing) - (front - back), 0) / 2
-
-    front, front_facing = _blunted(front + lacking, front_slopes, front_facing, outline)
-    back, back_facing = _blunted(lacking - back, -back_slopes, back_facing, outline)
-    return _Slab(outline, front, -back, front_facing, back_facing)
+    return _Slab(sampled(layer.outline), front + lacking, back - lacking, front_facing, back_facing)
 
 
-def _blunted(
-    depth: np.ndarray, slopes: np.ndarray, facing: np.ndarray, outline: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The outline cuts a slanting sheet to a knife edge, which a grid turns into teeth. So the edge is cut off square.
-
-    Returns the front surface's new depth and facing.
-    """
-    slopes = np.stack(blurred_within(outline > 0, 2, *slopes.clip(-8, 8)))
-    length = np.sqrt(1 + (slopes**2).sum(0))
-    share = ((-(slopes * np.gradient(outline)).sum(0) / length - 0.55) / 0.25).clip(0, 1)
-    share *= np.abs(outline) < _BLUNT
-    edge = blurred_within(share, 2, depth - (_BLUNT - outline) * length)[0]
-    return depth - share * (depth - edge).clip(0, 2 * _BLUNT * length), np.maximum(facing, share / 2)
-
-
-def _facing(slopes: np.ndarray) -> np.ndarray:
+def _facing(depth: np.ndarray) -> np.ndarray:
     """The z of the unit normal."""
-    return averaged(np.maximum((1 + (slopes**2).sum(0)) ** -0.5, 0.14), 3)
+    return averaged(np.maximum((1 + (gentler_slopes(depth) ** 2).sum(0)) ** -0.5, 0.14), 3)

@@ -12,7 +12,7 @@ from ..wire.data import Mesh
 from .relief import Creases, creases_of, marks_of
 
 _SKIN = 1.5  # In voxels. What lies deeper than this behind the visible layer's front is hidden.
-_GROOVE = 0.42  # In voxels: with the next vertices a voxel away, a fold of about 45 degrees.
+_DEEP, _WIDE = 0.6, 2.2  # A fold's depth and half width, in voxels. At its middle it turns by about 50 degrees.
 _AGREE = 0.4  # A face whose cosine to the drawn normal is less is the wall of a step.
 
 
@@ -38,6 +38,16 @@ class DrawnSide:
         normals[seen[agrees]] = wanted[agrees]
         return normals
 
+    def confined(self, vertices: np.ndarray, before: np.ndarray) -> np.ndarray:
+        """Sharpening a rim draws it outward. So no vertex ends up further past the outline than it was `before`."""
+        outline, vertices = self.first.visible.outline, vertices.copy()
+        now = sampled(outline, vertices)
+        out = np.flatnonzero(now < 0)
+        was = sampled(outline, before[out])
+        back = (was.clip(max=0) - now[out]).clip(0) / (np.abs(was - now[out]) + 1e-9)
+        vertices[out, :2] += back[:, None] * (before[out] - vertices[out])[:, :2]
+        return vertices
+
     def engraved(self, mesh: Mesh) -> Mesh:
         """With edges along the inner lines, a fold at each that is an edge, and relief within closed marks."""
         vertices, voxel = mesh.vertices.astype(np.float32), self.first.solid.voxel
@@ -48,24 +58,28 @@ class DrawnSide:
         cells = cells_of(vertices, INK_SIZE)
         crease, seen = creases.nearest[cells], self.shows(vertices)
         offset = creases.points[crease] - vertices[:, :2]
-        beside = seen & creases.inner[crease] & (dots(offset, offset) < (1.5 * voxel) ** 2)
+        beside = seen & creases.inner[crease] & (dots(offset, offset) < (_WIDE * voxel) ** 2)
         touched = beside | seen & (marks[cells] != 0)
         faces = mesh.faces[np.logical_or.reduce(touched[mesh.faces.T])]
         crosses = face_crosses(vertices, faces).T
         normals = unit(np.column_stack([np.bincount(faces.ravel(), c.repeat(3), len(vertices)) for c in crosses]))
-        facing = normals[:, 2] > 0.15
+        facing = normals[:, 2] > 0.3
 
-        vertices, snapped = _snapped(vertices, faces, normals, np.flatnonzero(beside & facing), creases, voxel)
+        vertices = _snapped(vertices, faces, normals, np.flatnonzero(beside & facing), creases, voxel)
         moved = np.flatnonzero(touched & facing)
-        rise = snapped[moved] * creases.lacking[crease[moved]] * _GROOVE * voxel + sampled(marks, vertices[moved])
+        offset, crease = creases.points[crease[moved]] - vertices[moved, :2], crease[moved]
+        # The line's points are a little apart, so only past its end does the way along it count.
+        aside = np.maximum(np.abs(dots(offset, creases.across[crease])), np.sqrt(dots(offset, offset)) - voxel / 2)
+        profile = (1 - aside / np.sqrt(normals[moved, 2]) / (_WIDE * voxel)).clip(0) ** 2
+        rise = profile * creases.lacking[crease] * _DEEP * voxel + sampled(marks, vertices[moved])
         vertices[moved] += rise[:, None] * normals[moved]
         return Mesh(vertices, mesh.faces)
 
 
 def _snapped(
     vertices: np.ndarray, faces: np.ndarray, normals: np.ndarray, free: np.ndarray, creases: Creases, voxel: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Of each edge that crosses a line, the nearer end slides onto it if it is `free`. Also which those are."""
+) -> np.ndarray:
+    """Of each edge that crosses a line, the nearer end slides onto it if it is `free`."""
     crease = creases.nearest[cells_of(vertices[free], INK_SIZE)]
     across = creases.across[crease]
     flat = across * dots(creases.points[crease] - vertices[free, :2], across)[:, None]
@@ -85,4 +99,4 @@ def _snapped(
         after = face_crosses(vertices + move * chosen[:, None], near)
         thin = near[dots(before, after) < 0.12 * dots(before, before)]
         chosen[thin[np.arange(len(thin)), (far[thin] * chosen[thin]).argmax(1)]] = False
-    return vertices + move * chosen[:, None], chosen
+    return vertices + move * chosen[:, None]

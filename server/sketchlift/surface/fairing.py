@@ -57,7 +57,8 @@ def faired(mesh: Mesh, voxel: float, finish: Finish, drawn: DrawnSide | None = N
             wanted = drawn.normals(middle(vertices).cpu().numpy() * np.float32(voxel), normals.cpu().numpy())
             normals = torch.from_numpy(wanted).to(device)
         vertices = _fitted(vertices, normals, _dots(crosses, crosses).sqrt(), middle, of_faces)
-    return Mesh(vertices.cpu().numpy() * np.float32(voxel), mesh.faces)
+    moved = vertices.cpu().numpy() * np.float32(voxel)
+    return Mesh(drawn.confined(moved, mesh.vertices) if drawn else moved, mesh.faces)
 
 
 def _without_seam(vertices: Tensor, mesh: Mesh, around: _Gather, of_faces: _Gather) -> Tensor:

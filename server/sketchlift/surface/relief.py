@@ -14,6 +14,7 @@ from ..solid.first_pass import FirstPass
 
 _PIXEL = 2 / INK_SIZE
 _SHARP = 1.1  # About the angle, in radians, of a fold that needs no help.
+_STEP = 3.5  # In pixels.
 _RIDGE = 0.35  # A line that already bulges by this much is raised, and any other is sunk.
 _WIDEST_MARK = 0.15 * INK_SIZE  # Its radius.
 _ROUND = 14.5  # Perimeter squared over area: a circle has 12.6 and a square 16.
@@ -21,7 +22,7 @@ _ROUND = 14.5  # Perimeter squared over area: a circle has 12.6 and a square 16.
 
 @dataclass(frozen=True)
 class Creases:
-    """Points along the lines and unit vectors `across` them, both (N, 2); the `inner` ones are off the outline.
+    """Points along the lines and unit vectors `across` them, both (N, 2); `inner` ones are on no outline or step.
 
     `lacking` (N,) is the share of a sharp fold that the surface still needs there: positive for a ridge, negative for
     a valley. `nearest` (INK_SIZE, INK_SIZE) numbers a point by each pixel.
@@ -40,11 +41,15 @@ def creases_of(ink: np.ndarray, first: FirstPass) -> Creases:
     end = start + lines.counts[lines.owner] - 1
     along = lines.points[np.minimum(index + 2, end)] - lines.points[np.maximum(index - 2, start)]
     across = unit(along[:, ::-1] * [1, -1])
-    ahead, behind = (unit(sampled(first.normal, lines.points + way * _PIXEL * across).T) for way in (2, -2))
-    turn = ahead - behind
-    facts = [np.sqrt(dots(turn, turn)), dots(turn[:, :2], across), sampled(first.edge, lines.points)]
-    fold, bulge, edge = Lines(np.column_stack(facts), lines.counts).smoothed(12).points.T
-    inner = (sampled(first.visible.outline, lines.points) / _PIXEL - 1.5).clip(0, 1)
+    sides = [lines.points + way * _PIXEL * across for way in (2, -2)]
+    ahead, behind = (unit(sampled(first.normal, side).T) for side in sides)
+    turn, mean = ahead - behind, unit(ahead + behind)
+    drop = np.subtract(*(sampled(first.visible.front, side) for side in sides)) / _PIXEL
+    step = np.abs(drop * mean[:, 2] + 4 * dots(mean[:, :2], across))
+    facts = [np.sqrt(dots(turn, turn)), dots(turn[:, :2], across), step, sampled(first.edge, lines.points)]
+    fold, bulge, step, edge = Lines(np.column_stack(facts), lines.counts).smoothed(12).points.T
+    # Beside the outline or a step, the surface has turned away, and needs no more.
+    inner = np.minimum(sampled(first.visible.outline, lines.points) / _PIXEL - 2, (_STEP - step) / 1.5).clip(0, 1)
     # Hatching and hidden lines are no edges, and get nothing.
     lacking = (1.3 * (1 - fold / _SHARP)).clip(0, 1) * (5 * edge - 2).clip(0, 1) * inner
     nearest = np.full(ink.shape, -1)

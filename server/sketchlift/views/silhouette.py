@@ -8,28 +8,37 @@ from ..geometry.raster import INK_SIZE
 from ..sketch.regions import enclosed, rooms
 
 _PIXEL = 2 / INK_SIZE
+_SMALLEST_SLIT = 30  # Pixels. A hole with fewer may close.
 _APART = 9  # Pixels. A narrower gap is a slip of the pen.
 
 
 def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray:
     """(INK_SIZE, INK_SIZE) signed distance to the outline in canvas units, positive inside.
 
-    `mask` is the network's probability. Every long line is covered, and no part's radius is below `thinnest`.
+    `mask` is the network's probability. Every long line is covered, and neither a part nor a slit is too
+    narrow for a grid, which holds no radius below `thinnest`.
     """
-    likely = resized(mask, INK_SIZE)
-    inside = _settled_by_region(likely, ink) & ~_between_pieces(ink)
+    inside = _settled_by_region(resized(mask, INK_SIZE), ink) & ~_between_pieces(ink)
+    holes, sizes = rooms(inside)
     # Lines that the mask misses become rods, unless they are short enough to be a slip of the pen.
-    stray = ink & ~grown(inside, 5)
-    groups = labelled(grown(stray, 3), 8)[0][stray]
-    stray[stray] = np.bincount(groups)[groups] >= (7 if inside.any() else 1)
-    inside |= grown(ink & grown(stray, 7), 3) | (ink & grown(inside, 3))
+    missed = ink & ~grown(inside, 5)
+    groups = labelled(grown(missed, 3), 8)[0][missed]
+    missed[missed] = np.bincount(groups)[groups] >= (7 if inside.any() else 1)
+    inside |= grown(ink & grown(missed, 7), 3) | (ink & grown(inside, 3))
 
     distance = blurred(signed_distance(inside), 1.8) * _PIXEL
+    distance = -_widened(-distance, (holes > 0) & (sizes > _SMALLEST_SLIT)[holes], thinnest)
+    return _widened(distance, inside, thinnest)
+
+
+def _widened(distance: np.ndarray, region: np.ndarray, least: float) -> np.ndarray:
+    """The signed distance, raised so that the region's radius is nowhere below `least`."""
     # Only the rim of a thick part is thinned, since the work grows with the thickness.
-    spine = skeletonize(inside & (distance < thinnest + 3 * _PIXEL)) & (grown(distance, 5) < thinnest)
-    if spine.any():
-        distance = np.maximum(distance, blurred(thinnest + (0.25 - depth_in(~spine)) * _PIXEL, 0.7))
-    return distance
+    spine = region & (distance < least + 3 * _PIXEL)
+    spine = skeletonize(spine) & (grown(distance, 5) < least) if spine.any() else spine
+    if not spine.any():
+        return distance
+    return np.maximum(distance, blurred(least + (0.25 - depth_in(~spine)) * _PIXEL, 0.7))
 
 
 def _settled_by_region(likely: np.ndarray, ink: np.ndarray) -> np.ndarray:
@@ -40,6 +49,13 @@ def _settled_by_region(likely: np.ndarray, ink: np.ndarray) -> np.ndarray:
     push[0] = 0
     push = push.astype(np.float32).take(regions)
     inside = likely + np.where(grown(push > 0, 3), np.float32(0.45), push) > 0.5
+
+    # A slit between two lines is too narrow to be such an area, and is settled likewise.
+    slits, sizes = rooms(ink)
+    narrow = np.bincount(slits[~walls], minlength=len(sizes)) < 0.4 * sizes
+    narrow[0] = False
+    solid = np.bincount(slits.ravel(), likely.ravel(), len(sizes)) > 0.35 * sizes
+    inside = np.where(narrow[slits], solid[slits], inside)
 
     # Islands that touch no ink were not drawn, and nor were pinholes in what is solid.
     for wanted in (True, False):
