@@ -22,9 +22,9 @@ from .surface.drawn import DrawnSide
 from .surface.fairing import BUILT, faired
 from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
+from .surface.holes import mended
 from .surface.meshing import contoured, mesh_from
 from .surface.parts import units_at
-from .surface.holes import mended
 from .surface.screened import solve_screened
 from .surface.untangling import untangled
 from .variants.network import SketchVAE
