@@ -20,6 +20,7 @@ _INWARD = 0.025  # The base coat is read this far under the surface, so that a w
 _STEEPEST_CAMERA = np.sin(np.radians(55))
 _REACH = 0.14
 _HOLLOW = 0.05  # The share of what is drawn that faces inward.
+_TOP = 0.6  # The cosine from upright within which a surface is a top, whose paint is not for walls.
 _CELL = 0.06
 _BY_HEIGHT = np.array([1, 4, 1], np.float32)  # Paint goes round a thing more often than over it.
 _OBLIQUE, _IN_PROFILE = 0.5, 0.975  # Cosines between the view and the mirror plane's normal.
@@ -130,8 +131,10 @@ class Painter:
         inside.ravel()[cells(donors[:, inner])] = True
         if (lost := lost | (wanted != grown(inside, 11).take(cells(fronts)))).any():
             own, known = (
-                np.vstack([(self._upright @ places) * _BY_HEIGHT[:, None], side]).T
-                for places, side in ((points[:, lost], wanted[lost]), (donors, inner))
+                np.vstack(
+                    [(self._upright @ places) * _BY_HEIGHT[:, None], np.maximum(2 * side, self._up @ way > _TOP)]
+                ).T
+                for places, way, side in ((points[:, lost], normals[:, lost], wanted[lost]), (donors, outward, inner))
             )
             keys = (np.round(own / _CELL).astype(np.int64) + 1024) @ [1 << 33, 1 << 22, 1 << 11, 1]
             _, first, cell = np.unique(keys, return_index=True, return_inverse=True)
