@@ -7,6 +7,7 @@ import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,9 @@ import zmq
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
+from sketchlift.asset.edges import sharp_edges
 from sketchlift.cli import main
+from sketchlift.wire.data import Mesh
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -140,3 +143,16 @@ Promise.all(process.argv.slice(1).map(path => validator.validateBytes(new Uint8A
     environment = os.environ | {"NODE_PATH": str(Path(sys.prefix, "node_modules"))}
     said = subprocess.run(["node", "-e", script, *paths], env=environment, capture_output=True, check=True).stdout
     return [message for message in json.loads(said) if message["severity"] < 2]
+
+
+def drum(sides=12):
+    """Two n-gons and a ring of quads."""
+    angles, ring = np.arange(sides) * 2 * np.pi / sides, np.arange(sides)
+    vertices = np.array([(np.cos(a), np.sin(a), z) for z in (-1, 1) for a in angles]) / 2
+    loops = [ring[::-1], ring + sides, *((k, (k + 1) % sides, (k + 1) % sides + sides, k + sides) for k in ring)]
+    faces = [
+        (loop[0], loop[k], loop[k + 1], number) for number, loop in enumerate(loops) for k in range(1, len(loop) - 1)
+    ]
+    faces = np.random.default_rng(0).permutation(faces)
+    mesh = Mesh(vertices, faces[:, :3], polygons=faces[:, 3])
+    return replace(mesh, sharp=sharp_edges(mesh))

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
-from helpers import EXAMPLES, is_sound, names, oval, reconstruct, validated
+from helpers import EXAMPLES, drum, is_sound, names, oval, reconstruct, validated
 from PIL import Image
 
 import sketchlift
 from sketchlift.asset.atlas import unwrapped
-from sketchlift.asset.edges import sharp_edges
 from sketchlift.asset.glb import glb
 from sketchlift.asset.obj import obj
 from sketchlift.wire.data import Mesh
@@ -110,19 +109,6 @@ def test_size_is_the_longest_side_of_what_stands_on_the_bed(tmp_path):
 def test_what_cannot_be_done_is_refused(ball, tmp_path, capsys, name, more, cause):
     assert reconstruct(ball, tmp_path / name, *more) == 1 and cause in capsys.readouterr().err
     assert names(tmp_path) == ["ball.json"]
-
-
-def drum(sides=12):
-    """Two n-gons and a ring of quads."""
-    angles, ring = np.arange(sides) * 2 * np.pi / sides, np.arange(sides)
-    vertices = np.array([(np.cos(a), np.sin(a), z) for z in (-1, 1) for a in angles]) / 2
-    loops = [ring[::-1], ring + sides, *((k, (k + 1) % sides, (k + 1) % sides + sides, k + sides) for k in ring)]
-    faces = [
-        (loop[0], loop[k], loop[k + 1], number) for number, loop in enumerate(loops) for k in range(1, len(loop) - 1)
-    ]
-    faces = np.random.default_rng(0).permutation(faces)
-    mesh = Mesh(vertices, faces[:, :3], polygons=faces[:, 3])
-    return replace(mesh, sharp=sharp_edges(mesh))
 
 
 def test_polygons_stay_whole_with_their_uvs_and_normals_are_split_only_at_sharp_edges(tmp_path):

@@ -1,13 +1,16 @@
 """What an artist gets: where it stands, its faces, parts and UVs."""
 
 import importlib
+from dataclasses import replace
 
 import bpy
 import numpy as np
 import pytest
-from helpers import EXAMPLES, example, oval
+from helpers import EXAMPLES, drum, example, oval
 from mathutils import Matrix
 from scenes import box, extent, is_outward_and_closed, meshes, pencil, select, settings, vertices_of
+
+from sketchlift.asset.atlas import unwrapped
 
 
 def test_parts_arrive_as_named_vertex_groups(addon):
@@ -124,3 +127,22 @@ def test_splitting_gives_a_closed_object_for_each_part_and_keeps_the_whole(addon
         box(vertices_of("Sketch Mesh")), abs=1e-4
     )
     assert vertices_of(parts[1])[:, 2].mean() > vertices_of(parts[3])[:, 2].max()
+
+
+@pytest.mark.parametrize("scale", [1, -1])
+def test_an_exact_mesh_has_its_polygons_sharp_edges_and_uvs_even_in_a_mirrored_sketch(addon, scale):
+    shape = drum()
+    shape = replace(shape, uvs=unwrapped(shape, np.eye(3)).uvs)
+    recipe = addon.work.building.Recipe.of(settings())
+    runner = addon.steps.Runner(addon.work.building.geometry_of(shape, ("body",), np.zeros(24, int), recipe))
+    while not runner.advance():
+        pass
+    thing = bpy.data.objects.new("Drum", bpy.data.meshes.new("Drum"))
+    bpy.context.collection.objects.link(thing)
+    list(addon.scene.meshes.put(thing, runner.value.moved(np.diag([scale, 1, 1, 1]))))
+    mesh, heights = thing.data, vertices_of("Drum")[:, 2]
+    assert sorted(len(face.vertices) for face in mesh.polygons) == [4] * 12 + [12] * 2 and is_outward_and_closed("Drum")
+    assert all(edge.use_edge_sharp == (np.ptp(heights[list(edge.vertices)]) == 0) for edge in mesh.edges)
+    assert len(mesh.uv_layers.active.uv) == 72 and addon.scene.edits.is_as_made(thing)
+    mesh.edges[0].use_edge_sharp ^= True
+    assert not addon.scene.edits.is_as_made(thing)

@@ -14,7 +14,7 @@ _WIDEST_LINE = 0.06
 _SHORTEST_LIMB = 0.14  # Less is only where two outlines meet, as at a blade's point.
 _RIM = 0.05  # How far the solid's edge may stray from the drawing's.
 # Of 255.
-_LINE_CONTRAST, _EDGE_CONTRAST, _LIKE_PAPER = 28, 30, 14
+_LINE_CONTRAST, _EDGE_CONTRAST, _LIKE_PAPER = 20, 30, 14
 _PAINTED = 0.25
 _BASE_CELLS = 48
 _MOST_PATCHES = 300
@@ -34,7 +34,7 @@ class Coats:
 
     def shows_a_face(self) -> bool:
         drawn = cv2.resize(self.drawn, self.base.shape[:2], interpolation=cv2.INTER_NEAREST)
-        return has_eyes(_largest(cv2.absdiff(drawn, self.base)) > 2 * _LINE_CONTRAST)
+        return has_eyes(_largest(cv2.absdiff(drawn, self.base)) > 3 * _LINE_CONTRAST)
 
 
 def coats_of(artwork: Artwork, silhouette: np.ndarray, turning: np.ndarray, size: int) -> Coats:
@@ -47,11 +47,16 @@ def coats_of(artwork: Artwork, silhouette: np.ndarray, turning: np.ndarray, size
     square = np.ones((reach, reach), np.uint8)
     lines = (_largest(cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, square)) > _LINE_CONTRAST) & ~outside
     edges = _largest(cv2.morphologyEx(cv2.medianBlur(small, 3), cv2.MORPH_GRADIENT, np.ones((3, 3)))) > _EDGE_CONTRAST
-    flat = ~(outside | lines | edges)
-    flat = grown(shrunk(flat, 3), 3)
+    halo = max(artwork.pixel / pixel, 1.5)  # Where the picture's edge is mixed with its background.
+    flat = grown(shrunk(~(lines | edges) & (inward > halo), 3), 3)
+    # Crayon and hatching are nowhere flat, and stand for their usual colour.
+    grainy = grown(shrunk(~flat & ~outside, 2 * reach + 1), reach)
+    if grainy.any():
+        small, flat = np.where(grainy[..., None], cv2.medianBlur(small, reach), small), flat | grainy
 
     # A limb that is no wider than a line has no colour but that of its middle.
-    middles = (inward >= grown(inward, 3)) & ~outside & silhouette & (depth_in(~flat) > inward + _RIM / 2 / pixel)
+    thin = silhouette & ~grown(shrunk(silhouette, 2 * reach - 1), 3 * reach | 1)
+    middles = (inward >= grown(inward, 3)) & ~outside & thin & (depth_in(~flat) > inward + _RIM / 2 / pixel)
     limbs = labelled(grown(middles, 5))[0]
     middles &= (np.bincount(limbs.ravel()) > 5 * _SHORTEST_LIMB / pixel).take(limbs)
     known = flat | middles
@@ -61,7 +66,7 @@ def coats_of(artwork: Artwork, silhouette: np.ndarray, turning: np.ndarray, size
 
     # The outline is ink that is no deeper in than it is thick.
     thickness = 2 * grown(depth_in(lines), reach // 2 | 1)
-    rim = outside | (inward <= 1.5) | (grown(lines, 3) & (inward <= thickness + 1.5))
+    rim = outside | (inward <= halo) | (grown(lines, 3) & (inward <= thickness + 1.5))
     rim &= ~known
     filled = small.reshape(-1, 3).take(nearest, 0)
     drawn = cv2.resize(filled, (size, size))

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-_ALIKE = 26  # Of 255, in any channel.
+_ALIKE, _DARK = 26, 90  # Of 255, in any channel.
 _SMALL, _MIDDLING = 0.04, 0.17  # As shares of the area.
-_THIN, _SHORTEST_BAND = 0.028, 0.4  # On the canvas.
+_THIN, _BROADEST_OUTLINE, _SHORTEST_BAND = 0.028, 0.16, 0.4  # On the canvas.
 _EYES = (0.02, 0.45)  # Likewise, the narrowest and the widest.
 
 
@@ -56,6 +56,16 @@ def hosts(patches: np.ndarray, colours: np.ndarray, turning: np.ndarray) -> tupl
                     join(patch, int(shared.argmax()), False)
 
     join_alike()
+    # An outline that is too broad to pass for a line is a dark, narrow patch along much of the edge.
+    outline = int(borders[-1, :count].argmax())
+    is_narrow = 2 * areas[outline] < _BROADEST_OUTLINE * borders[outline].sum() and areas[outline] < whole / 2
+    if (
+        is_narrow
+        and colours[outline].max() < _DARK
+        and borders[-1, outline] > 0.6 * borders[-1].sum()
+        and borders[outline, :count].sum() > 0.6 * borders[-1, outline]
+    ):
+        join(outline, int(borders[outline, :count].argmax()), True)
     for _ in range(3):
         for patch in np.argsort(areas):
             other = _lain_on(borders[patch], areas, patch, whole) if areas[patch] else None

@@ -6,11 +6,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from ..geometry.planes import blurred, grown, spread
 from ..wire.data import Strokes
 from .brush import painted
 from .ink import Paper
 
-_PAPER_WHITE = 0.87  # In a photo, what is at least this bright against the paper is the paper's grain.
+_GRAIN = (200, 228)  # In a photo, what is this bright against paper of 255 fades into the paper.
+_PAINT = 0.8  # Where one channel is this much darker than another, against the tint, it is not bare paper.
 _LIKE_PAPER = 12  # Of 255.
 _MOSTLY = 0.6
 
@@ -23,6 +25,11 @@ class Artwork:
     paper: Paper | None
     centre: np.ndarray
     scale: float
+
+    @property
+    def pixel(self) -> float:
+        """The width on the canvas of one of an image's own pixels, or 0 for strokes."""
+        return 0 if isinstance(self.source, Strokes) else 1 / (self.scale * max(self.source.size))
 
     def picture(self, size: int, subject: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(size, size, 3) sRGB with rows running upward, and the (3,) colour that the background has there.
@@ -39,13 +46,13 @@ class Artwork:
 
         picture = _flattened(_cut_out(self.source, window, size), paper.backing)
         if paper.values.min((1, 2)).tolist() != paper.values.max((1, 2)).tolist():
-            return _without_paper(picture, _light_on(paper, window, size), paper.dark, _PAPER_WHITE), white
+            return _without_paper(picture, _light_on(paper, window, size), paper.dark), white
         level = np.resize(paper.values[:, 0, 0], 3)
         background = (255 - level if paper.dark else level).astype(np.uint8)
         inside = cv2.resize(picture, subject.shape, interpolation=cv2.INTER_NEAREST)[subject].astype(int)
         bare = (np.abs(inside - background).max(1, initial=0) < _LIKE_PAPER).sum() > _MOSTLY * len(inside)
         if bare and (background != white).any():
-            return _without_paper(picture, np.full_like(picture, level), paper.dark, 1), white
+            return _without_paper(picture, np.full_like(picture, level), paper.dark), white
         return picture, background
 
 
@@ -78,15 +85,20 @@ def _flattened(pixels: np.ndarray, backing: int) -> np.ndarray:
 def _light_on(paper: Paper, window: np.ndarray, size: int) -> np.ndarray:
     """A photo's bare paper. It keeps one tint, since pale paint that was taken for paper would otherwise be lost."""
     tint = np.median(paper.values[:, ::4, ::4], (1, 2)).clip(1).astype(np.float32)
-    light = (paper.values / tint[:, None, None]).max(0)
+    against = paper.values / tint[:, None, None]
+    light = against.max(0)
+    bare = ~grown(against.min(0) < _PAINT * light, 7)
+    light = np.where(bare, light, blurred(spread(light, bare), 4))
     origin, extent = np.array(paper.box[:2]), np.subtract(paper.box[2:], paper.box[:2])
-    bare = (light[..., None] * np.resize(tint, 3)).clip(1, 255).astype(np.uint8)
-    return _warped(bare, (window - origin) / extent * light.shape[::-1], size, cv2.INTER_LINEAR)
+    lit = (light[..., None] * np.resize(tint, 3)).clip(1, 255).astype(np.uint8)
+    return _warped(lit, (window - origin) / extent * light.shape[::-1], size, cv2.INTER_LINEAR)
 
 
-def _without_paper(picture: np.ndarray, paper: np.ndarray, dark: bool, white: float) -> np.ndarray:
+def _without_paper(picture: np.ndarray, paper: np.ndarray, dark: bool) -> np.ndarray:
     """Light lines on dark paper come out as dark lines, of the same hue, on white."""
-    cleaned = cv2.divide(255 - picture if dark else picture, paper, scale=255 / white)
+    cleaned = cv2.divide(255 - picture if dark else picture, paper, scale=255)
+    grain = np.interp(np.arange(256), _GRAIN, (0, 1)).astype(np.float32).take(np.minimum.reduce(cv2.split(cleaned)))
+    cleaned = cv2.blendLinear(cleaned, np.full_like(cleaned, 255), 1 - grain, grain)
     if not dark:
         return cleaned
     hue, light, strength = cv2.split(cv2.cvtColor(255 - cleaned, cv2.COLOR_RGB2HLS))

@@ -16,6 +16,7 @@ from .lines import Lines
 _USUAL_PEN = 0.006  # A radius on the canvas.
 _GREY = 0.04  # A colour whose channels differ by less is that of a pencil, and not of the thing.
 _FRACTION = 4  # Bits of a pixel in OpenCV's coordinates.
+_SPACING = 3  # Pixels.
 _WASH_SIZE = 128
 _BLENDED: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "regular": lambda under, over: over,
@@ -47,15 +48,21 @@ def painted(strokes: Strokes, centre: np.ndarray, scale: float, size: int) -> np
     step, corner = 2 * scale / size, centre + scale * (1 / size - 1)
     to_own = np.array([[step, 0, corner[0]], [0, -step, -corner[1]], [0, 0, 1]])
 
-    picture, ends = _wash(points, strokes.counts, paint, size), np.cumsum(strokes.counts)
-    fixed = np.round(pixels * 2**_FRACTION).astype(np.int32)
-    for stroke in np.flatnonzero(strokes.counts):
-        span, blend = slice(ends[stroke] - strokes.counts[stroke], ends[stroke]), BLENDS[paint.blends[stroke]]
-        if paint.fills[stroke, :, 3].any() and strokes.counts[stroke] > 2:
+    # A tablet gives many points to a pixel, and each is slow to draw. A corner is moved by less than the spacing.
+    counts = strokes.counts[strokes.counts > 0]
+    kept = np.diff(Lines(pixels, counts).travelled()[0] // _SPACING, prepend=-1) > 0
+    ends = np.cumsum(counts)
+    kept[ends - 1] = kept[ends - counts] = True
+    fixed, radii, lines = np.round(pixels[kept] * 2**_FRACTION).astype(np.int32), radii[kept], paint.lines[kept]
+
+    picture, ends = _wash(points, strokes.counts, paint, size), np.cumsum(kept)[ends - 1].tolist()
+    for stroke, start, stop in zip(np.flatnonzero(strokes.counts), [0, *ends], ends):
+        span, blend = slice(start, stop), BLENDS[paint.blends[stroke]]
+        if paint.fills[stroke, :, 3].any() and stop - start > 2:
             gradient = GRADIENTS[paint.gradients[stroke]]
             _fill(picture, fixed[span], paint.fills[stroke], gradient, paint.ramps[stroke] @ to_own, blend)
-        if paint.lines[span, 3].any():
-            _line(picture, fixed[span], radii[span], paint.lines[span], blend)
+        if lines[span, 3].any():
+            _line(picture, fixed[span], radii[span], lines[span], blend)
     return picture
 
 
