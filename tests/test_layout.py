@@ -9,7 +9,7 @@ from helpers import ROOT
 
 PACKAGE = ROOT / "server" / "sketchlift"
 ORDER = [
-    *("wire", "geometry", "networks", "sketch", "parts", "variants", "views", "solid", "surface", "asset"),
+    *("wire", "geometry", "networks", "sketch", "parts", "variants", "views", "solid", "surface", "exact", "asset"),
     *("pipeline", "operations", "service", "blender", "commands", "api", "cli", "__init__", "__main__"),
 ]
 

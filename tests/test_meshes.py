@@ -34,7 +34,7 @@ def test_the_cloud_lies_on_the_mesh_and_faces_outward():
 
 
 def test_a_circle_gives_a_smooth_ball():
-    shape = as_trimesh(on_page([oval(0, 0, 1)]))
+    shape = as_trimesh(on_page([oval(0, 0, 1)], surface="soft"))
     assert 1.4 < shape.extents[2] < 2.4
     assert np.degrees(np.percentile(shape.face_adjacency_angles, 99)) < 6
 
@@ -180,7 +180,7 @@ def test_the_two_solvers_agree_on_a_drawing():
 
 @pytest.mark.parametrize(("name", "budget"), [("mug", 3000), ("airplane", 1001), ("bear", 100)])
 def test_a_face_budget_is_met_and_the_mesh_stays_sound_and_keeps_its_holes(name, budget):
-    full, reduced = (sketchlift.reconstruct(example(name), faces=faces) for faces in (None, budget))
+    full, reduced = (sketchlift.reconstruct(example(name), faces=n, surface="soft") for n in (None, budget))
     assert budget - 2 < len(reduced.mesh.faces) <= budget and is_sound(reduced.mesh)
     assert len(reduced.vertex_parts) == len(reduced.mesh.vertices)
     before, after = as_trimesh(full.mesh), as_trimesh(reduced.mesh)
@@ -190,7 +190,8 @@ def test_a_face_budget_is_met_and_the_mesh_stays_sound_and_keeps_its_holes(name,
 
 @pytest.mark.parametrize("thickness", [0.4, 2])
 def test_thickness_changes_only_the_depth(thickness):
-    plain, changed = (np.ptp(on_page([oval(0, 0, 2, 1)], thickness=t).vertices, axis=0) for t in (1, thickness))
+    meshes = (on_page([oval(0, 0, 2, 1)], **settings) for settings in ({"surface": "soft"}, {"thickness": thickness}))
+    plain, changed = (np.ptp(mesh.vertices, axis=0) for mesh in meshes)
     assert changed == pytest.approx(plain * [1, 1, thickness], rel=0.05)
 
 

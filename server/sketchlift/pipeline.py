@@ -7,6 +7,7 @@ from pathlib import Path
 from .asset.budget import within_budget
 from .asset.dressing import dressed
 from .asset.upright import to_upright
+from .exact.remodelling import remodelled
 from .geometry.frames import SURROUND
 from .geometry.raster import INK_SIZE
 from .geometry.volume import Volume
@@ -58,21 +59,22 @@ def lift(
         cloud = fuse([view_of(cloud, camera, voxel) for camera in SURROUND], voxel)
 
     progress("mesh")
-    if second_pass:
+    if exact := remodelled(sketch, cloud, first, options):  # A made thing, as extrusions, lathes and sweeps.
+        mesh, first = exact.mesh, replace(first, camera=exact.lens.turn)
+    elif second_pass:
         field = mended(poisson(cloud, voxel, options), first.solid)
         raw, drawn = contoured(field), DrawnSide(sketch.ink, first)
         soft = faired(raw, voxel, "crisp" if first.category in BUILT else "round", drawn)
         mesh = untangled(drawn.engraved(soft), raw, field)
     else:
         mesh = mesh_from(first.solid, "quick")
-    light, mirrored = (onto, False) if onto else within_budget(mesh, options, first.mirror)
+    light, mirrored = (onto, False) if onto else within_budget(mesh, options, None if exact else first.mirror)
     mesh, cloud = dressed(light, mesh, cloud, sketch, first, options)
     names, part_of = part_names(template.names)
     of_vertices, of_points = (part_of[units] for units in units_at([mesh.vertices, cloud.points], template, first))
-    upright = to_upright(mesh, first.camera, first.category, sketch.to_sketch_frame[0, 0])
-    return Result(mesh, cloud, first.category, upright, names, of_vertices, of_points, mirrored).moved(
-        sketch.to_sketch_frame
-    )
+    upright = to_upright(mesh, exact.lens if exact else None, first, sketch.to_sketch_frame[0, 0])
+    result = Result(mesh, cloud, first.category, upright, names, of_vertices, of_points, mirrored)
+    return result.moved(sketch.to_sketch_frame)
 
 
 def three_stages(

@@ -4,17 +4,26 @@ import numpy as np
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
+from ..exact.lens import Lens
 from ..geometry.frames import similarity
 from ..geometry.vectors import face_crosses
+from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh
 
 _NEVER_AT_REST = ("airplane", "bird", "fish", "gun", "human", "tool")
 _MOST_TILT = np.radians(14)
 
 
-def to_upright(mesh: Mesh, camera: np.ndarray, category: str, scale: float) -> np.ndarray:
-    """The (4, 4) matrix from the canvas frame to the upright frame, where a canvas unit is `scale` long."""
-    turn = camera.T if category in _NEVER_AT_REST else _settled(mesh.vertices @ camera) @ camera.T
+def to_upright(mesh: Mesh, lens: Lens | None, first: FirstPass, scale: float) -> np.ndarray:
+    """The (4, 4) matrix from the canvas frame to the upright frame, where a canvas unit is `scale` long.
+
+    An exact mesh has its own `lens`.
+    """
+    if lens:
+        turn = lens.turn.T
+    else:
+        camera = first.camera
+        turn = camera.T if first.category in _NEVER_AT_REST else _settled(mesh.vertices @ camera) @ camera.T
     vertices = mesh.vertices @ turn.T * scale
     low, high = vertices.min(0), vertices.max(0)
     return similarity(turn * scale, -np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2]))

@@ -1,0 +1,1 @@
+"""Extrusions, lathes and sweeps, proposed by the soft solid and held to the ink."""

@@ -1,0 +1,75 @@
+"""The drawing as evenly spaced points that know their direction."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..geometry.raster import cells_of
+from ..sketch.lines import Lines
+
+_OUTER = 0.028  # Ink this near to the silhouette is on it.
+_SIDE_LENGTH = 0.05  # How much further off a line counts if only one of the two is on the silhouette.
+SPACING = 0.02  # Of the points along a line, in canvas units.
+_TURN_LENGTH = 0.05  # Two lines at right angles count as twice this far apart, so a line pairs with one along it.
+
+
+@dataclass(frozen=True)
+class Marks:
+    """(N, 2) canvas `points` on lines, and the lines' unit `normals` there. `outer` (N,) marks those that have
+    the background beside them."""
+
+    points: np.ndarray
+    normals: np.ndarray
+    outer: np.ndarray
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """(N, 4) position and doubled angle, which is the same for a line drawn either way."""
+        x, y = self.normals.T
+        return np.column_stack([self.points, _TURN_LENGTH * (x * x - y * y), _TURN_LENGTH * 2 * x * y])
+
+    @cached_property
+    def tree(self) -> cKDTree:
+        return cKDTree(self.keys, balanced_tree=False, compact_nodes=False)
+
+    @cached_property
+    def sided(self) -> cKDTree:
+        """For fitting: an outline pairs with an outline rather than with a line just within it."""
+        return cKDTree(np.column_stack([self.keys, _SIDE_LENGTH * self.outer]), balanced_tree=False)
+
+    def nearest(self, others: "Marks") -> tuple[np.ndarray, np.ndarray]:
+        """For each of the others, how far off the most alike of these is, and which that is."""
+        return self.tree.query(others.keys)
+
+
+@dataclass(frozen=True)
+class Ink(Marks):
+    """`lines` has the same points. `outline` is a map of how far inside the soft silhouette each pixel is."""
+
+    lines: Lines
+    outline: np.ndarray
+
+    def inset(self, points: np.ndarray) -> np.ndarray:
+        """How far (N, 2) canvas points are inside the silhouette."""
+        return self.outline[cells_of(points, len(self.outline))]
+
+
+def ink_of(lines: Lines, outline: np.ndarray) -> Ink:
+    lines = lines.resampled(SPACING)
+    lines = lines.only(lines.counts > 2) if (lines.counts > 2).any() else lines
+    index, first = np.arange(len(lines.points)), lines.first[lines.owner]
+    last = first + lines.counts[lines.owner] - 1
+    along = lines.points[np.minimum(index + 1, last)] - lines.points[np.maximum(index - 1, first)]
+    return Ink(lines.points, normals_of(along), outline[cells_of(lines.points, len(outline))] < _OUTER, lines, outline)
+
+
+def normals_of(along: np.ndarray) -> np.ndarray:
+    """Unit vectors to the right of (N, 2) directions."""
+    return along[:, ::-1] * [1, -1] / (np.hypot(*along.T)[:, None] + 1e-12)
+
+
+def around(loop: np.ndarray) -> np.ndarray:
+    """Closely and evenly spaced points round an (N, 2) polygon."""
+    return Lines(np.vstack([loop, loop[:1]]), np.array([len(loop) + 1])).resampled(SPACING / 2).points[:-1]

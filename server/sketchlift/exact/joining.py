@@ -1,0 +1,69 @@
+"""Closing the small gaps that fitting leaves between forms."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from manifold3d import Manifold
+
+from ..geometry.vectors import unit
+from .forms import Extrusion, Form
+from .model import DRAFT, Model, manifold_of
+from .sweep import Sweep
+
+_WIDEST_GAP = 0.12
+_BITE = 0.015  # How far a form is run into the one that it joins.
+
+
+def joined(model: Model) -> Model:
+    """Each form that floats is stretched to the rest, or left out if that is too far. A sweep's ends are sunk."""
+    forms = list(model.forms)
+    for number, form in enumerate(forms):
+        if isinstance(form, Sweep) and not form.cut and number:
+            forms[number] = _sunk(form, Model(tuple(forms[:number]), model.lens).draft.manifold)
+    if any(a is not b for a, b in zip(forms, model.forms)):
+        model = Model(tuple(forms), model.lens)
+    pieces = model.draft.manifold.decompose()
+    if len(pieces) < 2:
+        return model
+    whole = max(pieces, key=lambda piece: piece.volume())
+    parts = {number: manifold_of(form, DRAFT) for number, form in enumerate(forms) if not form.cut}
+    floating = [number for number, part in parts.items() if (part ^ whole).is_empty()]
+    lost = set()
+    for number in floating:
+        gap, part = parts[number].min_gap(whole, _WIDEST_GAP), parts[number]
+        hosts = [k for k in parts if k not in floating and parts[k].min_gap(part, _WIDEST_GAP) < gap + 1e-6]
+        trials = ((k, f) for k in (number, *hosts) for f in _stretched(forms[k], 1.5 * gap + _BITE))
+        for k, longer in trials if gap < _WIDEST_GAP else ():
+            if ((stretched := manifold_of(longer, DRAFT)) ^ (whole if k == number else part)).volume() > 0:
+                forms[k], whole = longer, whole + stretched + part
+                break
+        else:
+            lost |= {number} if gap > 0 else set()
+    return Model(tuple(form for number, form in enumerate(forms) if number not in lost), model.lens)
+
+
+def _stretched(form: Form, length: float) -> Iterator[Form]:
+    """The form with each of its outermost faces moved out in turn, its ends first."""
+    if isinstance(form, Extrusion):
+        for axis in (form.axis, *form.plane):
+            for way in (1, -1):
+                outward = np.where(form.measures == axis, form.values * way, -np.inf)
+                yield form.shaped(form.values + way * length * (outward > outward.max() - 1e-9))
+
+
+def _sunk(sweep: Sweep, others: Manifold) -> Sweep:
+    """An end that is near the others is run on until the whole of its cap is in them."""
+    path, middle = sweep.path(16)[0], np.reshape(others.bounding_box(), (2, 3)).mean(0)
+    for end, before in ((0, 1), (-1, -2)):
+        onward, inward = unit(np.stack([path[end] - path[before], (middle - path[end]) * [1, 0, 1]]))
+        radius = sweep.radii[end]
+        for way, reach in ((onward, 2 * _WIDEST_GAP), (unit((onward + 2 * inward)[None])[0], _WIDEST_GAP + radius)):
+            hits = others.ray_cast(path[end] - 2 * radius * way, path[end] + reach * way)
+            if hits and (slant := -np.dot(hits[0].normal, way)) > 0.3:
+                controls = sweep.controls.copy()
+                controls[end] = hits[0].position + way * (_BITE + radius * np.sqrt(max(1 - slant**2, 0)) / slant)
+                if (sunk := replace(sweep, controls=controls)).is_sound():
+                    sweep = sunk
+                    break
+    return sweep
