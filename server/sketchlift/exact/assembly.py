@@ -152,8 +152,15 @@ def _carried(form: Form, old: Lens, new: Lens) -> Form:
 
 
 def _tidied(model: Model, shortest: float) -> Model:
-    forms = (replace(f, profile=tidied(f.profile, shortest)) if isinstance(f, Profiled) else f for f in model.forms)
-    return Model(tuple(forms), model.lens)
+    def tidy(form: Form) -> Form:
+        if isinstance(form, Profiled):
+            return replace(form, profile=tidied(form.profile, shortest))
+        if isinstance(form, Sweep):  # One that nearly lies in a plane across an axis is meant to.
+            flat = np.ptp(form.controls, axis=0) < np.minimum(8 * shortest, 0.2 * np.ptp(form.controls, axis=0).max())
+            return replace(form, controls=np.where(flat, np.median(form.controls, 0), form.controls))
+        return form
+
+    return Model(tuple(map(tidy, model.forms)), model.lens)
 
 
 def _rounded(model: Model, ink: Ink) -> Model:

@@ -10,12 +10,13 @@ from .copies import copy_of
 from .forms import Form, Lathe
 from .ink import SPACING, Ink
 from .judging import PLAINLY, spare_ink
-from .model import Model
+from .model import DRAFT, Model, manifold_of
 from .profile import polygon
 from .sweep import Sweep, spline_basis
 
 _WIDTH = 0.011  # A groove's depth, and half of its width.
 _SHORTEST = 5  # In points of ink.
+_MOST = 80
 _WIDEST_HOOP = 0.17
 _PROUD = 0.02  # How far a hoop stands out.
 _CORNER = np.radians(35)
@@ -34,7 +35,13 @@ def with_grooves(model: Model, ink: Ink, both_sides: bool) -> Model:
         grooves += [
             groove.mirrored(0) for groove in grooves if groove.controls[:, 0].min() * groove.controls[:, 0].max() > 0.01
         ]
-    return model.plus(groove for groove in grooves if groove.is_sound())
+    # One that runs under another form, or across a thin one, would bore a tunnel.
+    solid, kept = model.draft.manifold, []
+    for groove in [each for each in grooves if each.is_sound()][:_MOST]:
+        if (cut := solid - manifold_of(groove, DRAFT)).genus() == solid.genus():
+            solid = cut
+            kept.append(groove)
+    return model.plus(kept)
 
 
 def _runs(model: Model, ink: Ink) -> list[np.ndarray]:
@@ -42,8 +49,9 @@ def _runs(model: Model, ink: Ink) -> list[np.ndarray]:
     solid = model.draft
     spare = np.flatnonzero(spare_ink(model, ink, PLAINLY))
     faces, depths = solid.first_hits(ink.points[spare])
-    bored = np.array([isinstance(form, Lathe) and form.cut for form in model.forms])
-    outside = (faces >= 0) & ~bored[solid.owners[faces]]
+    # Ink inside a vessel or along a handle is one of their own outlines, a little misplaced.
+    smooth = np.array([isinstance(form, Lathe if form.cut else Sweep) for form in model.forms])
+    outside = (faces >= 0) & ~smooth[solid.owners[faces]]
     spare, depths = spare[outside], depths[outside]
     points = model.lens.unproject(np.column_stack([ink.points[spare], depths]))
     breaks = (np.diff(spare) > 1) | (np.diff(ink.lines.owner[spare]) != 0) | (np.abs(np.diff(depths)) > 4 * SPACING)

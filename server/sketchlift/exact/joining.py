@@ -55,8 +55,9 @@ def _stretched(form: Form, length: float) -> Iterator[Form]:
 def _sunk(sweep: Sweep, others: Manifold) -> Sweep:
     """An end that is near the others is run on until the whole of its cap is in them."""
     path, middle = sweep.path(16)[0], np.reshape(others.bounding_box(), (2, 3)).mean(0)
+    free = np.ptp(sweep.controls, axis=0) > 0
     for end, before in ((0, 1), (-1, -2)):
-        onward, inward = unit(np.stack([path[end] - path[before], (middle - path[end]) * [1, 0, 1]]))
+        onward, inward = unit(np.stack([path[end] - path[before], (middle - path[end]) * [1, 0, 1] * free]))
         radius = sweep.radii[end]
         for way, reach in ((onward, 2 * _WIDEST_GAP), (unit((onward + 2 * inward)[None])[0], _WIDEST_GAP + radius)):
             hits = others.ray_cast(path[end] - 2 * radius * way, path[end] + reach * way)

@@ -21,7 +21,7 @@ from .pockets import OVERSHOOT, drawn_depth
 from .profile import FINEST
 from .regions import area_of, profile_of
 
-_SHALLOW = 0.035  # The depth of a recess whose floor is not drawn.
+_SHALLOW = 0.05  # The depth of a recess whose floor is not drawn.
 _LINKS = (0.35, 0.08, 0.035)  # Ink this near together is one mark. What then has no shape is tried again in pieces.
 _INKED = 0.86  # The share of a mark's rim that must be drawn.
 _NARROWEST = 0.035

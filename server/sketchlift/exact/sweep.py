@@ -8,7 +8,7 @@ import numpy as np
 from scipy.interpolate import BSpline
 from scipy.spatial.distance import pdist
 
-from .forms import RADIUS, Form, quads_between, segments_for, with_caps
+from .forms import RADIUS, Form, Pairs, quads_between, segments_for, with_caps
 from .profile import FINEST
 
 
@@ -27,6 +27,10 @@ class Sweep(Form):
     @property
     def measures(self) -> np.ndarray:
         return np.array([0, 1, 2] * len(self.controls) + [RADIUS] * 2)
+
+    def equal(self) -> Pairs:
+        flat = np.flatnonzero(np.ptp(self.controls, axis=0) == 0)
+        return [(axis, 3 * k + axis) for axis in flat for k in range(1, len(self.controls))]
 
     def shaped(self, values: np.ndarray) -> Self:
         return replace(self, controls=values[:-2].reshape(-1, 3), radii=values[-2:])
