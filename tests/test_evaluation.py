@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,9 +11,13 @@ from helpers import drawn, example, oval
 
 from sketchlift import Mesh
 from sketchlift.cli import main
-from sketchlift_training.evaluation.metrics import against_truth, soundness
+from sketchlift.wire.data import Options
+from sketchlift_training.evaluation.cases import case_from
+from sketchlift_training.evaluation.meshes import score_mesh
+from sketchlift_training.evaluation.metrics import against_truth, in_drawn_view, soundness
 from sketchlift_training.evaluation.parts import accuracies
 from sketchlift_training.shapes.families import procedural_shape
+from sketchlift_training.shapes.library import Entry
 
 
 def ball(radius, centre=(0, 0, 0)):
@@ -84,3 +89,20 @@ def test_labelled_drawings_are_scored_for_each_branch_on_dev_rows_alone(tmp_path
     figures = evaluate(capsys, tmp_path)
     assert figures.pop("n") == 1
     assert len(figures) == 6 and min(figures.values()) > 0.8
+
+
+def test_a_drawn_crease_counts_only_if_the_mesh_has_it():
+    block = trimesh.creation.box((0.5, 0.5, 0.5), trimesh.transformations.rotation_matrix(np.pi / 4, [0, 1, 0]))
+    truth, ink = Mesh(block.vertices, block.faces), np.asarray(drawn([[(256, 128), (256, 384)]], 2, 1, 0, "1"))
+    assert in_drawn_view(truth, truth, ink) == pytest.approx({"front": 0, "lines": 1}, abs=0.05)
+    rounded = in_drawn_view(ball(0.4), truth, ink)
+    assert rounded["lines"] == 0 and rounded["front"] > 20
+
+
+def test_a_persons_mesh_has_the_parts_of_the_body_that_was_drawn():
+    rng = np.random.default_rng(5)
+    shapes = [procedural_shape(rng, "humanoid") for _ in range(3)]
+    cases = [
+        partial(case_from, Entry(str(k), "human", "", lambda s=s: s), "clean", False) for k, s in enumerate(shapes)
+    ]
+    assert np.mean([score_mesh(case, Options(), None)[1]["parts"] for case in cases]) > 0.7

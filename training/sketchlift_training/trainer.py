@@ -26,22 +26,20 @@ from sketchlift.networks.weights import SHIPPED, load_network, weights_file
 from sketchlift.views.network import ViewNet
 from sketchlift.wire.errors import InputError
 
-from . import report
 from .drawing.people import read_drawings
 from .feed import batches
 from .growing import grown
+from .keeper import Keeper
 from .progress import Progress
 from .shapes.library import list_shapes
 from .sources import Sources, held_back
 from .stages import STAGES
-from .stages.stage import Batch, Stage
+from .stages.stage import Stage
 from .stepping import Scorer, Stepper
 
 _WARM_UP_STEPS = 100
 _STEPS_PER_ROW = 50
-_SECONDS_PER_CHECKPOINT = 60
-_SCORING_SHARE = 0.03  # Of the time.
-_HELD_BATCHES = 6
+_HELD_BATCHES, _HELD_SAMPLES = 6, 256  # Whichever is less.
 _STEADY_BATCH = 64  # A smaller batch would only add noise to a trained network's batch norms.
 
 
@@ -99,7 +97,8 @@ def train(run: Run) -> None:
         keeper = None
         if rank == 0:
             exam = batches(partial(_samples, stage, held, [0, 0, 1]), run.batch, 0, device)
-            keeper = _Keeper(progress, Scorer(stage, progress.average, scorer.bf16), list(islice(exam, _HELD_BATCHES)))
+            count = min(_HELD_BATCHES, -(-_HELD_SAMPLES // run.batch))
+            keeper = Keeper(progress, Scorer(stage, progress.average, scorer.bf16), list(islice(exam, count)))
 
         layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
         bar = tqdm(total=max(round(run.minutes * 60), 1), disable=rank > 0, mininterval=1, bar_format=layout)
@@ -123,38 +122,6 @@ def train(run: Run) -> None:
             if spent >= 1:
                 break
         bar.close()
-
-
-class _Keeper:
-    """Writes a run's files. `scorer` holds the average weights, and `loss` is their latest on the `held` batches."""
-
-    def __init__(self, progress: Progress, scorer: Scorer, held: list[Batch]) -> None:
-        self.progress, self.scorer, self.held = progress, scorer, held
-        self.stem = progress.folder / progress.network.stage
-        self._score()
-        self._save()
-
-    def note(self, terms: dict[str, float], last: bool) -> None:
-        if not np.isfinite(sum(terms.values())):
-            raise InputError("The loss is no longer finite. The last saved weights are kept: lower --rate.")
-        report.log_losses(table := Path(f"{self.stem}-losses.csv"), self.progress.seen, terms)
-        if last or time.monotonic() > self._next_score:
-            self._score()
-        if last or time.monotonic() > self._next_save:
-            self._save()
-            self.scorer.stage.sheet(self.scorer.predict(self.held[0]), self.held[0]).save(f"{self.stem}-sheet.png")
-            report.plot_losses(table)
-
-    def _score(self) -> None:
-        began = time.monotonic()
-        self.loss = self.scorer.mean_loss(self.held)
-        self.progress.keep_if_best(self.loss)
-        report.log_losses(Path(f"{self.stem}-held-back.csv"), self.progress.seen, {"loss": self.loss})
-        self._next_score = began + max((time.monotonic() - began) / _SCORING_SHARE, _SECONDS_PER_CHECKPOINT)
-
-    def _save(self) -> None:
-        self.progress.save()
-        self._next_save = time.monotonic() + _SECONDS_PER_CHECKPOINT
 
 
 def _sources(run: Run) -> list[Sources]:

@@ -66,6 +66,10 @@ def _restyled(drawing: Doodle, rng: np.random.Generator) -> Doodle:
     """In other proportions, with strokes moved, left out or doubled: a few hundred are soon learned by heart."""
     count, size = len(drawing.strokes), np.ptp(np.concatenate(drawing.strokes), axis=0).max()
     times = rng.choice([0, 1, 2], count, p=[0.12, 0.8, 0.08] if count > 6 else [0, 0.9, 0.1])
+    if drawing.parts and rng.random() < 0.45:  # Unfinished, as most drawings are that Live mode sees.
+        names = np.array([stroke[0] for stroke in drawing.parts])
+        kept = [name for name in sorted(set(names)) if name in ("body", "seat", "back") or rng.random() < 0.3]
+        times *= np.isin(names, kept) & (np.arange(count) < max(3, count * rng.uniform(0.3, 1.3)))
     chosen = np.repeat(np.arange(count), times) if times.any() else np.arange(count)
     stretch, slip = np.exp(rng.normal(0, 0.16, 2)), size * rng.uniform(0, 0.015)
     strokes = [(drawing.strokes[k] + rng.normal(0, slip, 2)) * stretch for k in chosen]

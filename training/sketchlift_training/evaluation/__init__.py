@@ -54,14 +54,17 @@ def evaluate(
 
 def table(means: dict[str, dict[str, float]]) -> str:
     lines = [" " * 12 + "".join(f"{key:>10}" for key in means["all"])]
-    lines += [f"{name:12}" + "".join(f"{value:10.4g}" for value in row.values()) for name, row in means.items()]
+    lines += [
+        f"{name:12}" + "".join(f"{row.get(key, np.nan):10.4g}" for key in means["all"]) for name, row in means.items()
+    ]
     return "\n".join(lines)
 
 
 def _means(rows: list[dict[str, float]]) -> dict[str, float]:
-    """A case for which a figure is NaN does not count toward it."""
-    known = {key: [row[key] for row in rows if not np.isnan(row[key])] for key in rows[0]}
-    return {key: round(float(np.mean(values or 0)), 4) for key, values in known.items()}
+    """A case for which a figure is NaN does not count toward it, and a figure that no case has is left out."""
+    keys = dict.fromkeys(key for row in rows for key in row)
+    known = {key: [row[key] for row in rows if not np.isnan(row.get(key, np.nan))] for key in keys}
+    return {key: round(float(np.mean(values)), 4) for key, values in known.items() if values}
 
 
 def _spread(count: int, most: int) -> list[int]:

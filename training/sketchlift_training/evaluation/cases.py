@@ -25,12 +25,16 @@ from ..shapes.shape import centred
 
 @dataclass(frozen=True)
 class Case:
-    """Images are uint8 grey with rows from the top. `truth` is in the drawing's sketch frame."""
+    """Images are uint8 grey with rows from the top. `truth` is in the drawing's sketch frame.
+
+    `parts` has an index into PARTS for each of its faces.
+    """
 
     category: str
     drawing: np.ndarray
     side: np.ndarray | None
     truth: Mesh | None
+    parts: np.ndarray
 
 
 def list_cases(folder: Path, style: str, with_side: bool) -> list[Callable[[], Case]]:
@@ -57,7 +61,7 @@ def case_from(entry: Entry, style: str, with_side: bool) -> Case:
 
     drawing, truth = drawn(posed)
     side = drawn(posed @ SIDE.T)[0] if with_side else None
-    return Case(entry.category or "other", drawing, side, Mesh(truth, subject.faces))
+    return Case(entry.category or "other", drawing, side, Mesh(truth, subject.faces), subject.shape.parts)
 
 
 def _read(folder: Path, row: dict[str, str], style: str, with_side: bool) -> Case:
@@ -67,7 +71,7 @@ def _read(folder: Path, row: dict[str, str], style: str, with_side: bool) -> Cas
         truth = Mesh(shape.vertices, shape.faces)
     drawing = _square_image((folder / style if truth else folder) / f"{name}.png")
     side = _square_image(folder / "side" / f"{name}.png") if with_side else None
-    return Case(row.get("category") or "other", drawing, side, truth)
+    return Case(row.get("category") or "other", drawing, side, truth, np.zeros(0, int))
 
 
 def _square_image(path: Path) -> np.ndarray:

@@ -15,7 +15,7 @@ from sketchlift.wire.data import Options
 from sketchlift.wire.errors import InputError
 
 from .cases import Case
-from .metrics import NO_FIT, UNSOUND, WORST, against_ink, against_truth, in_drawn_view, soundness
+from .metrics import NO_FIT, UNSOUND, WORST, against_ink, against_truth, in_drawn_view, parts_right, soundness
 
 _TILE = 128
 
@@ -28,15 +28,17 @@ def score_mesh(
     strip = Image.new("RGB", (5 * _TILE, _TILE), "white")
     strip.paste(Image.fromarray(case.drawing).resize((_TILE, _TILE), Image.Resampling.LANCZOS))
     try:
-        mesh = lift(normalise(case.drawing, case.side, options), options, weights).mesh
+        result = lift(normalise(case.drawing, case.side, options), options, weights)
     except InputError as error:
         tqdm.write(f"A case gets the worst score: {error}", sys.stderr)
         return case.category, (WORST if case.truth else {}) | NO_FIT | UNSOUND, lambda: strip
 
     def pictured() -> Image.Image:
-        strip.paste(picture(mesh, size=_TILE), (_TILE, 0))
+        strip.paste(picture(result.mesh, size=_TILE), (_TILE, 0))
         return strip
 
-    ink = np.flipud(case.drawing) < 128
-    distances = against_truth(mesh, case.truth) | in_drawn_view(mesh, case.truth, ink) if case.truth else {}
+    mesh, ink, distances = result.mesh, np.flipud(case.drawing) < 128, {}
+    if case.truth:
+        distances = against_truth(mesh, case.truth) | in_drawn_view(mesh, case.truth, ink)
+        distances["parts"] = parts_right(result, case.truth, case.parts)
     return case.category, distances | against_ink(mesh, ink) | soundness(mesh), pictured

@@ -11,17 +11,19 @@ from sketchlift.geometry.crossings import crossing
 from sketchlift.geometry.frames import SURROUND, pixel_centres, to_pixels
 from sketchlift.geometry.planes import depth_in, resized
 from sketchlift.geometry.topology import half_edges, unpaired
-from sketchlift.geometry.vectors import dots
-from sketchlift.wire.data import Mesh
+from sketchlift.geometry.vectors import dots, face_crosses
+from sketchlift.wire.data import Mesh, Result
 
 from ..render import MISS, face_normals, hidden_from_all, render
+from ..shapes.shape import PARTS
 
 _REACH = 1.3  # Half the width of a view, in bounding radii of the true shape.
 _PIXELS, _VOXELS, _SPACING, _NEAR = 160, 64, 0.012, 0.05
 _VIEW, _WITHIN, _FOLD, _STEP = 512, 3, np.cos(np.radians(40)), 0.02
 WORST = {"chamfer": 1.0, "hausdorff": 1.0, "normal": 90.0, "depth": 1.0, "volume": 1.0, "fscore": 0.0}
-WORST |= {"front": 90.0, "lines": 0.0}
+WORST |= {"front": 90.0, "lines": 0.0, "parts": np.nan}
 UNSOUND = {"closed": 0.0, "whole": 0.0, "uncut": 0.0, "tunnels": np.nan}
+_IN_A_PACK = {"body": "torso"} | dict.fromkeys(["ear", "eye", "nose", "mouth"], "head")
 NO_FIT = dict.fromkeys(["covered", "outline", "filled", "deep"], 0.0)
 
 
@@ -130,6 +132,20 @@ def against_ink(mesh: Mesh, ink: np.ndarray) -> dict[str, float]:
         "filled": np.mean(shadow[ndimage.binary_fill_holes(ink)]),
         "deep": extent[2] / extent[:2].max(),
     }
+
+
+def parts_right(result: Result, truth: Mesh, parts: np.ndarray) -> float:
+    """The share of the labelled true surface whose nearest vertex has its part; NaN if none is labelled."""
+    if not parts.any():
+        return np.nan
+    areas = np.linalg.norm(face_crosses(truth.vertices, truth.faces), axis=1) * (parts > 0)
+    rng, vertices = np.random.default_rng(0), result.mesh.vertices
+    chosen = rng.choice(len(areas), 3000, p=areas / areas.sum())
+    points = np.einsum("nk,nkj->nj", rng.dirichlet([1, 1, 1], len(chosen)), truth.vertices[truth.faces[chosen]])
+    points[:, 2] += vertices[:, 2].mean() - points[:, 2].mean()
+    found = np.array([_IN_A_PACK.get(name, name) for name in result.part_names])[result.vertex_parts]
+    names = ["leg" if name == "arm" and result.category == "quadruped" else name for name in PARTS]
+    return float(np.mean(found[cKDTree(vertices).query(points)[1]] == np.array(names)[parts[chosen]]))
 
 
 def soundness(mesh: Mesh) -> dict[str, float]:

@@ -37,8 +37,9 @@ class PartSample(NamedTuple):
 def labelled_drawings(sources: Sources, rng: np.random.Generator) -> Iterator[Labelled]:
     subjects = sources.subjects(rng, real=0.3, uses=25)
     with_parts = [drawing for drawing in sources.drawings if drawing.parts]
-    subjects_of = {drawing.subject for drawing in with_parts}
-    kinds = [[drawing for drawing in with_parts if drawing.subject == name] for name in sorted(subjects_of)]
+    names = sorted({drawing.subject for drawing in with_parts})
+    names += ["chair"] * ("chair" in names)  # The most varied, and the worst labelled.
+    kinds = [[drawing for drawing in with_parts if drawing.subject == name] for name in names]
     while True:
         if kinds and rng.random() < _BY_PEOPLE_WITH_PARTS:
             kind = kinds[rng.integers(len(kinds))]
