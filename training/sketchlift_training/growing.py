@@ -24,7 +24,7 @@ def grown(old: ViewNet, **sizes: int) -> ViewNet:
         name = name.replace(f"attention.{depth}.", f"attention.{new.config['depth']}.")  # The norm stays last.
         target = state[name]
         if values.ndim > 1:
-            transposed = isinstance(new.get_submodule(name.rpartition(".")[0]), nn.ConvTranspose2d)
-            target.narrow(transposed, 0, values.shape[transposed]).zero_()
+            outputs = int(isinstance(new.get_submodule(name.rpartition(".")[0]), nn.ConvTranspose2d))  # Their axis.
+            target.narrow(outputs, 0, values.shape[outputs]).zero_()
         target[tuple(map(slice, values.shape))] = values
     return new
