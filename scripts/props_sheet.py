@@ -35,6 +35,7 @@ def rendered(mesh: Path, drawn: np.ndarray, size: int) -> list[Image.Image]:
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(mesh))
     scene, middle = bpy.context.scene, np.mean(bpy.context.scene.objects[0].bound_box, 0)
+    radius = np.linalg.norm([vertex.co for vertex in scene.objects[0].data.vertices] - middle, axis=1).max()
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 24, False
     scene.render.resolution_x = scene.render.resolution_y = size
     scene.render.film_transparent, scene.view_settings.view_transform = True, "Standard"
@@ -42,7 +43,7 @@ def rendered(mesh: Path, drawn: np.ndarray, size: int) -> list[Image.Image]:
     scene.world.color, scene.cycles.max_bounces = (0.45,) * 3, 1
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
-    scene.camera.data.type, scene.camera.data.ortho_scale, sun.data.energy = "ORTHO", 1.3, 1.6
+    scene.camera.data.type, scene.camera.data.ortho_scale, sun.data.energy = "ORTHO", 2.1 * radius, 1.6
     sun.parent, sun.rotation_euler = scene.camera, (-0.5, -0.5, 0)
     for thing in (scene.camera, sun):
         scene.collection.objects.link(thing)

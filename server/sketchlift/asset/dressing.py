@@ -24,7 +24,8 @@ def dressed(
     mesh: Mesh, dense: Mesh, cloud: PointCloud, sketch: Sketch, first: FirstPass, options: Options
 ) -> tuple[Mesh, PointCloud]:
     """All are on the canvas. `dense` is the mesh before it was made lighter."""
-    if dense.polygons is not None:
+    if dense.polygons is not None:  # If edges had to collapse, each triangle is a polygon, and creases stay sharp.
+        mesh = mesh if mesh.polygons is not None else replace(mesh, polygons=np.arange(len(mesh.faces)))
         mesh = replace(mesh, sharp=sharp_edges(mesh))
     if not (options.texture or options.colours):
         return mesh, cloud

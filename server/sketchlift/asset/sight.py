@@ -26,7 +26,7 @@ class View:
     def __init__(self, mesh: Mesh, camera: np.ndarray) -> None:
         self.camera = camera.astype(np.float32)
         self.front, self.exit = depths(mesh.vertices @ camera.T, mesh.faces, VIEW_SIZE)
-        self.inside = self.front > NOTHING
+        self.inside, self._soft = self.front > NOTHING, mesh.sharp is None
 
     @cached_property
     def smooth(self) -> np.ndarray:
@@ -58,8 +58,8 @@ class View:
         """The points' (2, N) places in the view, and (N,) how well it shows each."""
         seen, facing = self.camera @ points, self.camera[2] @ normals
         at = cells(seen)
-        # The sides of a groove or a button are steep, but too low to make a streak.
-        low = ramp(grown(self.front, 5) - shrunk(self.front, 5), *_STEPS).take(at) * (facing > -GRAZING)
+        # The sides of a soft groove or button are steep, but too low to make a streak.
+        low = ramp(grown(self.front, 5) - shrunk(self.front, 5), *_STEPS).take(at) * (facing > -GRAZING) * self._soft
         behind = closed(self.front, 3).take(at) - seen[2]
         return seen[:2], np.maximum(ramp(facing, GRAZING, FACING), low) * ramp(np.abs(behind), 2 * SKIN, SKIN)
 
