@@ -10,7 +10,7 @@ from .evidence import Evidence, grown_cells
 from .fitting import fitted
 from .forms import Extrusion, Form, Lathe, Profiled
 from .ink import Ink
-from .judging import beside_share, cost, depth_errors, stray_share
+from .judging import beside_share, cost, depth_errors, misfit, stray_share
 from .lens import Lens
 from .model import Model
 from .pockets import pocketed
@@ -28,7 +28,7 @@ _MOST_TRIED = 3
 _STEP = 0.06  # A form must change the visible depth by this much to be more than the soft surface's error.
 _BULKY = 0.05  # A form with this share of the solid stays even if the drawing hides it.
 _SOLID_WORTH = 8  # The length of ink that is worth as much as all the evidence.
-_SLIGHT, _HOPELESS = 0.42, 0.24  # Shares of the solid that a main form gathers, and of its lines that are not drawn.
+_SLIGHT, _HOPELESS = 0.42, 0.28  # Shares of the solid that a main form gathers, and of its lines that are not drawn.
 _NOTCH = 0.35  # The length of ink that a short edge must explain.
 _ROUGH = 0.06  # How near to the ink a form's lines are before it is fitted.
 
@@ -47,19 +47,22 @@ def assembled(evidence: Evidence, ink: Ink, only: type[Form] | None, cautious: b
     if wheels := wheels_on(model, evidence, ink):
         model = model.plus(wheels)
         cover.spend(grown_cells(np.logical_or.reduce([evidence.inside(wheel) for wheel in wheels]), 3), taken=False)
-    refusals = 0
+    refusals, slight = 0, []
     for _ in range(_MOST_PIECES):
         if refusals == _MOST_REFUSALS or (candidates := cover.proposals()) is None:
             break
+        before = cover.share(cover.taken)
         larger = _with_one_of(candidates, model, cover, ink) if candidates else None
+        if larger and cover.share(cover.taken) - before < _BULKY:
+            slight.append(range(len(model.forms), len(larger.forms)))
         model, refusals = larger or model, refusals + (larger is None)
-        if cautious and larger and stray_share(model.draft, ink) > 1.7 * _HOPELESS:
+        if cautious and larger and stray_share(model.draft, ink) > 1.5 * _HOPELESS:
             return None
     if cautious and beside_share(model, ink) > _HOPELESS:
         return None
     if len(model.forms) > 1 or not model.lens.ruled:
-        model = fitted(_rounded(model, ink), ink, (_ROUGH, 0.04))
-        if cautious and stray_share(model.draft, ink) > 0.8 * _HOPELESS:
+        model = _pruned(fitted(_rounded(model, ink), ink, (_ROUGH, 0.04)), slight, ink)
+        if cautious and stray_share(model.draft, ink) > 0.7 * _HOPELESS:
             return None
     return finished(model, ink)
 
@@ -141,6 +144,15 @@ def _with_one_of(candidates: list[Candidate], model: Model, cover: Cover, ink: I
             return trials[chosen]
     cover.spend(cover.with_twins(best)[1], taken=False)
     return None
+
+
+def _pruned(model: Model, groups: list[range], ink: Ink) -> Model:
+    """Without each group of forms that, now that all are in place, the drawing has no need of."""
+    for group in reversed(groups):
+        fewer = Model(model.forms[: group.start] + model.forms[group.stop :], model.lens)
+        if sum(misfit(fewer.draft, ink, _ROUGH)) < sum(misfit(model.draft, ink, _ROUGH)) + 0.05:
+            model = fewer
+    return model
 
 
 def _carried(form: Form, old: Lens, new: Lens) -> Form:

@@ -18,37 +18,40 @@ _PRICE = 1e-6  # Of an edge. The inside follows the outside closely, or it would
 _SUNKEN = 0.08
 
 
-def hollowed(model: Model, evidence: Evidence, ink: Ink) -> Model:
+def hollowed(model: Model, evidence: Evidence, ink: Ink) -> Model | None:
     """A lathe is bored out, with an even wall, if the soft solid is open at the top or a rim is drawn there.
 
-    The cut comes after its handles and spouts, so that they stop in its wall.
+    The cut comes after its handles and spouts, so that they stop in its wall. None if it should be hollow, and
+    cannot be.
     """
     lathe = model.forms[0]
     if not isinstance(lathe, Lathe) or lathe.axis != 1 or lathe.sides or lathe.profile.edges[:, 0].min() > 0:
         return model
     outline = lathe.profile.points(48)
     low, top = np.quantile(outline[:, 1], [0, 1])
-    outer = lathe.wall(np.array([top - 0.015]))[0]
-    rim = _drawn_rim(model, ink, lathe, top, outer)
+    # Its rim is the widest place near the top, which the fit may have left a little domed or dished.
+    near = outline[outline[:, 1] > top - _SUNKEN]
+    outer, level = near[(near @ [1, 1.5]).argmax()]
+    rim = _drawn_rim(model, ink, lathe, level, outer)
     if outer < 2 * _WALL or not (rim or _is_open(evidence, lathe, top)):
         return model
     wall = float(np.clip(rim or _WALL, _THINNEST, 0.4 * (top - low)))
     halves = CrossSection([outline]) + CrossSection([outline[::-1] * [-1, 1]])
     # A neck that goes on up keeps the top from being taken for a wall.
-    middle = outline[outline[:, 0] == 0, 1].max() - 0.015
+    middle = min(level, outline[outline[:, 0] == 0, 1].max()) - 0.015
     width = min(outer, lathe.wall(np.array([middle]))[0])
     inside = (halves + CrossSection.square((2 * width, 2)).translate((-width, middle))).offset(-wall)
     inside ^= CrossSection.square((9, 9)).translate((-4.5, top + 0.02 - 9))
     contour = around(max(inside.to_polygons(), key=lambda loop: loop[:, 1].max()))
     if (half := half_of(contour, np.ones(len(contour)))) is None:
-        return model
+        return None
     hollow = replace(lathe, profile=traced_from_axis(*half, _PRICE), cut=True)
     within = [
         not isinstance(form, Sweep) or np.hypot(*(form.path(3)[0][1, lathe.plane] - lathe.place)) < outer
         for form in model.forms[1:]
     ]
     handles, others = ([form for form, each in zip(model.forms[1:], within) if each == kind] for kind in (False, True))
-    return Model((lathe, *handles, hollow, *others), model.lens) if hollow.is_sound() else model
+    return Model((lathe, *handles, hollow, *others), model.lens) if hollow.is_sound() else None
 
 
 def _drawn_rim(model: Model, ink: Ink, lathe: Lathe, top: float, outer: float) -> float:

@@ -11,7 +11,7 @@ from .forms import Extrusion, Form
 from .model import DRAFT, Model, manifold_of
 from .sweep import Sweep
 
-_WIDEST_GAP = 0.12
+_WIDEST_GAP = 0.22
 _BITE = 0.015  # How far a form is run into the one that it joins.
 
 
@@ -39,7 +39,7 @@ def joined(model: Model) -> Model:
                 forms[k], whole = longer, whole + stretched + part
                 break
         else:
-            lost |= {number} if gap > 0 else set()
+            lost.add(number)
     return Model(tuple(form for number, form in enumerate(forms) if number not in lost), model.lens)
 
 
@@ -59,7 +59,7 @@ def _sunk(sweep: Sweep, others: Manifold) -> Sweep:
     for end, before in ((0, 1), (-1, -2)):
         onward, inward = unit(np.stack([path[end] - path[before], (middle - path[end]) * [1, 0, 1] * free]))
         radius = sweep.radii[end]
-        for way, reach in ((onward, 2 * _WIDEST_GAP), (unit((onward + 2 * inward)[None])[0], _WIDEST_GAP + radius)):
+        for way, reach in ((onward, _WIDEST_GAP), (unit((onward + 2 * inward)[None])[0], _WIDEST_GAP / 2 + radius)):
             hits = others.ray_cast(path[end] - 2 * radius * way, path[end] + reach * way)
             if hits and (slant := -np.dot(hits[0].normal, way)) > 0.3:
                 controls = sweep.controls.copy()

@@ -1,6 +1,7 @@
 """Closed marks on flat faces, as recesses: doors, windows and panels. A mark within one stands out again."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from manifold3d import CrossSection, JoinType
@@ -13,7 +14,7 @@ from .candidates import EDGE_PRICE
 from .copies import copy_of
 from .evidence import Evidence
 from .fitting import fitted
-from .forms import Extrusion, Form, plane_of
+from .forms import Extrusion, Form, Lathe, plane_of
 from .ink import Ink, around
 from .judging import PLAINLY, spare_ink
 from .model import Model
@@ -34,8 +35,8 @@ _PAST = 0.03  # How far a mark that runs to the edge of its face goes on past it
 def with_panels(model: Model, evidence: Evidence, ink: Ink) -> Model:
     plain = model
     marks: list[Extrusion] = []
-    for nested in (False, True):
-        found = _marks(model, evidence, ink, marks if nested else None)[:_MOST_MARKS]
+    for _ in range(2):
+        found = _marks(model, evidence, ink, marks)[:_MOST_MARKS]
         if not found:
             break
         # A floor that is not drawn would be pulled to the ink of the rim, so each is fitted as it is drawn.
@@ -48,54 +49,76 @@ def with_panels(model: Model, evidence: Evidence, ink: Ink) -> Model:
             if form.is_sound() and (owners == number).sum() > 8 and inked[owners == number].mean() > _INKED - 0.1:
                 marks.append(form)
         model = plain.plus(marks)
+        if not marks:
+            break
     copies = _all_round(plain, marks, evidence)
     if not copies and evidence.has_like_sides:
         copies = [mark.mirrored(0) for mark in marks if mark.axis == 0]
     return model.plus(copies)
 
 
-def _marks(
-    model: Model, evidence: Evidence, ink: Ink, hosts: list[Extrusion] | None
-) -> list[tuple[Extrusion, np.ndarray]]:
+@dataclass(frozen=True)
+class _Face:
+    """All of the solid that lies across an `axis` at a `level` and faces one `way`; and the spare `ink` on it."""
+
+    axis: int
+    way: int
+    level: float
+    shape: CrossSection
+    ink: np.ndarray
+    turned: bool
+
+
+def _marks(model: Model, evidence: Evidence, ink: Ink, hosts: list[Extrusion]) -> list[tuple[Extrusion, np.ndarray]]:
     """Each mark as deep as it is drawn, and the levels that it is to have. With `hosts`, only those on their floors."""
-    solid = model.draft
-    spare = np.flatnonzero(spare_ink(model, ink, 1 if hosts is None else PLAINLY))
-    faces = solid.first_hits(ink.points[spare])[0]
-    normals, corners = solid.normals, solid.vertices[solid.faces[:, 0]]
-    axes = np.abs(normals).argmax(1)
-    rows = np.arange(len(axes))
-    planes = np.column_stack([axes, np.sign(normals[rows, axes]), corners[rows, axes].round(9)])
-    flat = np.abs(normals).max(1) > 1 - 1e-9
-    if hosts is not None:
-        flat &= solid.owners >= len(model.forms) - len(hosts)
-    on_flat = (faces >= 0) & flat[faces]
-    spare, faces, found = spare[on_flat], faces[on_flat], []
-    for plane in np.unique(planes[faces], axis=0):
-        axis, way, level = int(plane[0]), plane[1], plane[2]
-        triangles = solid.vertices[solid.faces[flat & (planes == plane).all(1)]][:, :: int(way), plane_of(axis)]
-        face, groups = CrossSection(list(triangles)), _clusters(spare[(planes[faces] == plane).all(1)], ink, 0.05)
-        roomy = not face.offset(-_NARROWEST * 1.5).is_empty()
-        groups = [np.concatenate(groups)] if groups and roomy else []  # Without specks.
-        for link in _LINKS:
-            clusters, groups = [each for group in groups for each in _clusters(group, ink, link)], []
-            for cluster in clusters:
-                if (rim := _rim(cluster, face, axis, level, model, ink)) is None:
-                    groups.append(cluster)
-                    continue
-                profile = profile_of([(rim, np.ones(len(rim)))], EDGE_PRICE / 2, small=0)
-                middle = np.insert(np.roll(rim.mean(0), axis == 1), axis, level)
-                depth = drawn_depth(rim, axis, level, model.lens, ink)
-                if hosts is not None:  # It rises most of the way back to the face.
-                    rise = 0.7 * min(np.ptp(host.place) - OVERSHOOT for host in hosts if host.cut)
-                    drawn, meant = [-0.01, 0.002], [-0.01, min(rise, _SHALLOW)]
-                else:
-                    drawn, meant = ([-each, OVERSHOOT] for each in _sunk(model, evidence, middle, axis, way, depth))
-                    if -meant[0] > _thickness(model, middle, axis, way) and not (CrossSection([rim]) - face).is_empty():
-                        continue  # It would cut its part in two.
-                drawn_at, meant_at = (np.sort(level + way * np.array(each)) for each in (drawn, meant))
-                if profile.is_simple(FINEST):
-                    found.append((Extrusion(profile, axis, drawn_at, cut=hosts is None), meant_at))
+    found = []
+    for face in _inked_faces(model, ink, len(hosts)):
+        for rim in _rims(face, model, ink):
+            middle = np.roll([*rim.mean(0), face.level], face.axis + 1)
+            through = False
+            if hosts:  # It rises most of the way back to the face.
+                rise = 0.7 * min(np.ptp(host.place) - OVERSHOOT for host in hosts)
+                drawn, meant = [-0.01, 0.002], [-0.01, min(rise, _SHALLOW)]
+            else:
+                thickness = _thickness(model, middle, face)
+                floor = drawn_depth(rim, face.axis, face.level, model.lens, ink)
+                depths = _sunk(evidence, model.lens.project(middle[None]), thickness, floor)
+                (drawn, meant), through = ([-depth, OVERSHOOT] for depth in depths), depths[1] > thickness
+            # One that runs off its face would bite into a round edge, or else cut its part in two.
+            bites = (face.turned or through) and not (CrossSection([rim]) - face.shape).is_empty()
+            profile = profile_of([(rim, np.ones(len(rim)))], EDGE_PRICE / 2, small=0)
+            if not bites and profile.is_simple(FINEST):
+                drawn_at, meant_at = (np.sort(face.level + face.way * np.array(each)) for each in (drawn, meant))
+                found.append((Extrusion(profile, face.axis, drawn_at, cut=not hosts), meant_at))
     return found
+
+
+def _inked_faces(model: Model, ink: Ink, last: int) -> Iterator[_Face]:
+    """Those that have room for a mark; of only the `last` so many forms, if that is not 0."""
+    solid = model.draft
+    spare = np.flatnonzero(spare_ink(model, ink, PLAINLY if last else 1))
+    hits, axes = solid.first_hits(ink.points[spare])[0], np.abs(solid.normals).argmax(1)
+    ways, levels = (each[np.arange(len(axes)), axes] for each in (solid.normals, solid.vertices[solid.faces[:, 0]]))
+    flat = (np.abs(ways) > 1 - 1e-9) & (solid.owners >= (len(model.forms) - last if last else 0))
+    planes = np.column_stack([axes, np.sign(ways), levels.round(9)])
+    for axis, way, level in np.unique(planes[hits[(hits >= 0) & flat[hits]]], axis=0):
+        own = flat & (planes == [axis, way, level]).all(1)
+        shape = CrossSection(list(solid.vertices[solid.faces[own]][:, :: int(way), plane_of(int(axis))]))
+        turned = any(isinstance(model.forms[k], Lathe) for k in np.unique(solid.owners[own]))
+        if not shape.offset(-1.5 * _NARROWEST).is_empty():
+            yield _Face(int(axis), int(way), level, shape, spare[(hits >= 0) & own[hits]], turned)
+
+
+def _rims(face: _Face, model: Model, ink: Ink) -> Iterator[np.ndarray]:
+    pieces = _clusters(face.ink, ink, 0.05)  # Without specks.
+    groups = [np.concatenate(pieces)] if pieces else []
+    for link in _LINKS:
+        clusters, groups = [each for group in groups for each in _clusters(group, ink, link)], []
+        for cluster in clusters:
+            if (rim := _rim(cluster, face.shape, face.axis, face.level, model, ink)) is None:
+                groups.append(cluster)
+            else:
+                yield rim
 
 
 def _clusters(points: np.ndarray, ink: Ink, link: float) -> list[np.ndarray]:
@@ -135,17 +158,16 @@ def _outline(section: CrossSection) -> np.ndarray:
     return around(max(section.to_polygons(), key=len))
 
 
-def _sunk(model: Model, evidence: Evidence, middle: np.ndarray, axis: int, way: float, drawn: float) -> list[float]:
+def _sunk(evidence: Evidence, seen: np.ndarray, thickness: float, drawn: float) -> list[float]:
     """How deep a recess looks, and how deep it is made. It goes through if its floor is drawn at the far side."""
-    thickness, seen = _thickness(model, middle, axis, way), model.lens.project(middle[None])
     soft = evidence.front_at(seen[:, :2])[0]
     if drawn > 0.8 * thickness or (not drawn and soft < seen[0, 2] - _HOLE):
         return 2 * [thickness + 0.005]
     return [drawn, drawn] if drawn else [0.002, min(_SHALLOW, 0.3 * thickness)]
 
 
-def _thickness(model: Model, point: np.ndarray, axis: int, way: float) -> float:
-    inward = -way * np.eye(3)[axis]
+def _thickness(model: Model, point: np.ndarray, face: _Face) -> float:
+    inward = -face.way * np.eye(3)[face.axis]
     hits = model.draft.manifold.ray_cast(point + 1e-3 * inward, point + 4 * inward)
     return min((float(np.linalg.norm(np.array(hit.position) - point)) for hit in hits), default=1)
 

@@ -71,7 +71,9 @@ def _remodelled(sketch: Sketch, cloud: PointCloud, first: FirstPass, options: Op
     evidence = evidence_of(first, surface, lens)
     evidence = replace(evidence, mirrors=()) if options.symmetry == "off" else evidence
 
-    plain = _plain(evidence, ink, _ONLY.get(options.surface), cautious)
+    # Seen square on, a round thing's outline would pass for that of a slab.
+    is_round = cautious and lens.facing is not None and (turned or first.category in ("lamp", "vessel"))
+    plain = _plain(evidence, ink, Lathe if is_round else _ONLY.get(options.surface), cautious)
     if plain is None or (cautious and not has_the_shape(plain, evidence, ink)):
         return None
     model = with_spokes_and_spines(plain, ink)

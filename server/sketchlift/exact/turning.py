@@ -11,7 +11,7 @@ from .profile import Profile, circle
 from .regions import contours_of, strongest
 from .tracing import SMALL, half_of, traced, traced_from_axis
 
-_PRICES = (1.5e-6, 6e-6)  # Of an edge: see `traced`. A mean all the way round is far less noisy than a flat profile.
+_PRICES = (0.7e-6, 5e-6)  # Of an edge: see `traced`. A mean all the way round is far less noisy than a flat profile.
 _STANDING = ("building", "furniture", "lamp", "table", "vessel")
 _UNDERSIDE = np.tan(np.radians(29))
 _TURNS = np.exp(2j * np.pi * np.arange(20) / 20)

@@ -15,7 +15,7 @@ _MOST_INK = 28  # In canvas units, of which the drawing is 1.8 across. With more
 _EXTRUDED, _EXTRUDED_SQUARE_ON, _FACETED = 0.78, 0.58, 0.92  # Shares of the visible surface that suggest a form.
 _LYING = 0.68
 _MOST_STRAY = 0.16  # The share of a model's lines that may have no ink, since a quick hand leaves some out.
-_MISPLACED = 0.1
+_MISPLACED = 0.13
 _MOST_BESIDE = 0.05  # The share of the ink that may lie off the model.
 _MOST_UNCOVERED, _MOST_DEEPER = 0.03, 0.25  # Shares of the silhouette: missed, and at another depth than the soft one.
 _OTHER_DEPTH = 0.12
@@ -45,7 +45,9 @@ def has_the_shape(model: Model, evidence: Evidence, ink: Ink) -> bool:
     solid = model.draft
     # Lines that are not drawn and ink that is not explained, both at once, mean that it is the wrong shape.
     stray, spare = stray_share(solid, ink), spare_ink(model, ink).mean()
-    if stray > _MOST_STRAY or min(stray, spare) > _MISPLACED or beside_share(model, ink) > _MOST_BESIDE:
+    if len(solid.manifold.decompose()) > 1 or stray > _MOST_STRAY:
+        return False
+    if min(stray, spare) > _MISPLACED or beside_share(model, ink) > _MOST_BESIDE:
         return False
     errors, shown = depth_errors(solid, evidence, _GRID), evidence.front_at(_GRID) > FAR
     one_only = np.abs(errors) > -FAR / 2
