@@ -10,7 +10,7 @@ from ..geometry.vectors import transformed
 from ..sketch.normalise import Sketch
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh, Options, PointCloud
-from .aligning import aligned
+from .aligning import aligned, probes_of
 from .assembly import assembled, finished
 from .elevation import elevation
 from .evidence import Evidence, evidence_of
@@ -31,7 +31,6 @@ from .verdict import NEVER_EXACT, has_the_shape, is_symmetric, keeps_the_lines, 
 _ONLY: dict[str, type[Form]] = {"lathe": Lathe, "extrude": Extrusion}
 _SEGMENTS = (FINEST, 48, 32, 24, 16, 12, 8)  # In a circle: the first that meets the face budget.
 _INK_POINTS = (10, 5000)  # A drawing with more is a scribble, and would only be slow to fail.
-_PROBES = 1200
 _ROUND = 0.8  # The share of a thing seen square on that a lathe must gather, or else it is taken area by area.
 
 
@@ -62,8 +61,7 @@ def _remodelled(sketch: Sketch, cloud: PointCloud, first: FirstPass, options: Op
     cautious, ink = options.surface == "auto", ink_of(sketch.lines, first.visible.outline)
     if not _INK_POINTS[0] < len(ink.points) < _INK_POINTS[1]:
         return None
-    every = len(cloud.points) // _PROBES + 1
-    surface = PointCloud(cloud.points[::every].astype(float), cloud.normals[::every].astype(float))
+    surface = probes_of(cloud, first.solid.voxel)
     camera, turned = aligned(first.camera, surface)
     lens = lens_for(ink, first.camera, camera, turned)
     if cautious and not looks_made(surface, lens, ink, turned):
