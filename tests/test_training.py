@@ -131,7 +131,9 @@ def test_a_grown_network_starts_by_giving_what_the_shipped_one_gives(tmp_path, s
 
 
 def test_a_run_keeps_its_best_weights_and_goes_on_with_its_optimiser(tmp_path):
-    small = arguments(tmp_path, "views", "--from", "scratch", "--width", 16, "--depth", 1, "--minutes", 1e-6)
+    small = arguments(
+        tmp_path, "views", "--from", "scratch", "--width", 16, "--depth", 1, "--minutes", 1e-6, "--rate", 0.1
+    )
     for _ in range(3):
         assert main(small) == 0
     state = torch.load(tmp_path / "views-state.pt", weights_only=True)

@@ -39,7 +39,7 @@ from .wire.data import Mesh, Options, PointCloud, Result
 Progress = Callable[[str], None]
 
 _VOXELS_ACROSS = {"preview": 72, "standard": 128, "high": 192}
-_VARIANTS_FUSED = {"preview": 0, "standard": 1, "high": 5}
+_VARIANTS_FUSED = {"preview": 0, "standard": 0, "high": 4}
 
 
 def lift(
@@ -93,7 +93,7 @@ def three_stages(
         variants = sample(ready(SketchVAE, weights), rig_of(sketch.lines, template), count, MILD, seed=0)
 
     progress("views")  # 3. Maps in line with the drawing, and the solid that they describe.
-    reading = read(ready(ViewNet, weights), ready(Sharpener, weights), sketch, variants, options.category, options.view)
+    reading = read(ready(ViewNet, weights), ready(Sharpener, weights), sketch, variants, options)
     category, sure = category_from((labelling.leaning + reading.leaning) / 2, options.category)
     if template.category != category and (template.category or (sure and category in PARTS_OF)):  # Overruled.
         labelling = label(ready(PartNet, weights), sketch, category)

@@ -8,14 +8,19 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..geometry.frames import camera
+from ..geometry.planes import resized
+from ..geometry.raster import INK_SIZE
 from ..networks.device import fast_arithmetic
 from ..sketch.normalise import Sketch
 from ..variants.sampling import Variant
+from ..wire.data import Options
 from ..wire.vocabulary import CATEGORIES, VIEWS
 from .consensus import Look, consensus
 from .maps import Maps
 from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, MAP_SIZE, ViewNet
 from .sharpener import STRIDE, Sharpener, ink_field
+
+_Seen = tuple[Maps[np.ndarray], np.ndarray, np.ndarray, np.ndarray]  # The first fields of a Reading.
 
 
 @dataclass(frozen=True)
@@ -38,16 +43,19 @@ class Reading:
 
 
 @torch.inference_mode()
-def read(
-    network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[Variant], category: str, view: str
-) -> Reading:
-    """The mean of what the network sees in the drawing and its variants, of which every other is shown mirrored.
+def read(network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[Variant], options: Options) -> Reading:
+    """The mean of what the network sees in the drawing, in its mirror image, and in variants shown both ways by turns.
 
-    Hints may be "auto".
+    A preview is one look, and is too coarse to gain from sharpening.
     """
-    device = network.position.device
-    looks = [Look(sketch.ink)]
-    looks += [Look.at(variant, sketch.ink, mirrored=k % 2 == 0) for k, variant in enumerate(variants)]
+    device, quick, category, view = (
+        network.position.device,
+        options.quality == "preview",
+        options.category,
+        options.view,
+    )
+    looks = [Look(sketch.ink)] + [Look(sketch.ink, mirrored=True)] * (not quick and sketch.side is None)
+    looks += [Look.at(variant, sketch.ink, mirrored=k % 2 == 1) for k, variant in enumerate(variants)]
     blank = np.zeros_like(sketch.ink)
     pairs = [(look.shown(), blank if sketch.side is None else sketch.side) for look in looks]
     # A side drawing is also read as a drawing in its own right.
@@ -61,8 +69,9 @@ def read(
 
     seen, count = out.probable().stacked().cpu(), len(looks)
     azimuths = torch.stack([a.flip(0).roll(1) if look.mirrored else a for a, look in zip(out.azimuth, looks)])
+    mean = consensus(seen[:count], looks)
     return Reading(
-        *_sharpened(sharpener, sketch.ink, consensus(seen[:count], looks).to(device)),
+        *(_enlarged(mean) if quick else _sharpened(sharpener, sketch.ink, mean.to(device))),
         side_mask=None if sketch.side is None else Maps.split(seen[-1]).mask[0].numpy(),
         leaning=out.category[:count].mean(0).cpu().numpy(),
         camera=camera(_likeliest(azimuths.mean(0), AZIMUTHS), _likeliest(out.elevation[:count].mean(0), ELEVATIONS)),
@@ -70,10 +79,18 @@ def read(
     )
 
 
-def _sharpened(
-    sharpener: Sharpener, ink: np.ndarray, maps: Tensor
-) -> tuple[Maps[np.ndarray], np.ndarray, np.ndarray, np.ndarray]:
-    """The first fields of a Reading. Only the box around the ink is worked on."""
+def _planes(stacked: Tensor) -> Maps[np.ndarray]:
+    return Maps(*(field.squeeze() for field in Maps.split(stacked.cpu().numpy())))
+
+
+def _enlarged(stacked: Tensor) -> _Seen:
+    maps = _planes(stacked)
+    mask, *normal = (resized(plane, INK_SIZE) for plane in (maps.mask, *maps.front_normal))
+    return maps, mask, np.ones_like(mask), np.stack(normal)
+
+
+def _sharpened(sharpener: Sharpener, ink: np.ndarray, maps: Tensor) -> _Seen:
+    """Only the box around the ink is worked on."""
     cells = np.argwhere(ink) // (2 * STRIDE)
     bottom, left = ((cells.min(0) - 1) * STRIDE).clip(0).tolist()
     top, right = ((cells.max(0) + 2) * STRIDE).clip(max=MAP_SIZE).tolist()
@@ -81,10 +98,9 @@ def _sharpened(
     with fast_arithmetic(maps.device):
         sharp = sharpener(field[None], Maps.split(maps[None, :, bottom:top, left:right]))
     margins = (left, MAP_SIZE - right, bottom, MAP_SIZE - top)
-    planes = F.pad(sharp.maps.stacked()[0], margins).cpu().numpy()
     fine = torch.cat([sharp.mask.sigmoid(), sharp.edge.sigmoid(), sharp.normal], 1)[0]
     mask, edge, *normal = F.pad(fine, [2 * each for each in margins]).cpu().numpy()
-    return Maps(*(each.squeeze() for each in Maps.split(planes))), mask, edge, np.stack(normal)
+    return _planes(F.pad(sharp.maps.stacked()[0], margins)), mask, edge, np.stack(normal)
 
 
 def _likeliest(logits: Tensor, angles: Tensor) -> float:
