@@ -12,12 +12,13 @@ from .reading.sources import source_if_any
 DEFAULTS: dict[str, float] = {
     "category": 0,
     "view": 0,
+    "surface": 0,
     "flip_depth": False,
     "thickness": 1.0,
     "sensitivity": data.Options.sensitivity,
     **{f"crop_{side}": 0.0 for side in ("left", "top", "right", "bottom")},
 }
-OF_DEPTH = ("category", "view", "flip_depth", "thickness")
+OF_DEPTH = ("category", "view", "surface", "flip_depth", "thickness")
 
 # What a script has set before choosing a drawing. It is meant for the next one, whatever that has of its own.
 _pending: set[str] = set()

@@ -21,9 +21,11 @@ _TIPS = {
     ("quality", "preview"): "Coarse, and about twice as quick",
     ("quality", "standard"): "Fine enough for most work",
     ("quality", "high"): "Keeps thinner parts and narrower gaps",
-    ("surface", "auto"): "Exact forms for the parts that they explain, and a soft surface for the rest",
+    ("surface", "auto"): "Exact forms if they account for the drawing, and otherwise a soft surface",
     ("surface", "soft"): "A dense, rounded surface of triangles",
     ("surface", "exact"): "Flat faces, lathes, extrusions and sweeps, with sharp edges",
+    ("surface", "lathe"): "Exact, with a body that is turned about an upright axis",
+    ("surface", "extrude"): "Exact, with a body that is one outline pushed back",
     ("symmetry", "auto"): "Add hidden parts from their mirror images, if the subject seems symmetric",
     ("symmetry", "on"): "Make the two halves equal",
     ("symmetry", "off"): "Never mirror",
@@ -60,6 +62,7 @@ def _hints(access: Callable[[str], dict[str, object]]) -> dict[str, object]:
             "Read it as a {} view",
             **access("view"),
         ),
+        "surface": _choice("surface", "Surface", "Whether it is soft or made of exact forms", "", **access("surface")),
         "flip_depth": BoolProperty(
             name="Flip Depth",
             description="Swap near and far, for a drawing that reads both ways",
@@ -134,7 +137,6 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
 
     quality: _choice("quality", "Quality", "How fine the mesh is")
-    surface: _choice("surface", "Surface", "Whether the mesh is soft or made of exact forms")
     symmetry: _choice("symmetry", "Symmetry", "Use the subject's mirror plane")
     placement: EnumProperty(
         name="Place",
@@ -176,9 +178,7 @@ class SceneSettings(bpy.types.PropertyGroup):
 
     def options(self) -> data.Options:
         return data.Options(
-            **{
-                name: getattr(self, name) for name in ("quality", "surface", "symmetry", "sensitivity", *hints.OF_DEPTH)
-            },
+            **{name: getattr(self, name) for name in ("quality", "symmetry", "sensitivity", *hints.OF_DEPTH)},
             faces=self.faces if self.limit_faces else None,
             crop=(self.crop_left, self.crop_top, self.crop_right, self.crop_bottom),
         )

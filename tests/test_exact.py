@@ -50,7 +50,8 @@ def exact(strokes, **settings):
 
 
 def base(mesh):
-    return mesh.polygons[as_trimesh(mesh).triangles_center[:, 1].argmin()]
+    shape = as_trimesh(mesh)
+    return np.bincount(mesh.polygons, -shape.face_normals[:, 1] * shape.area_faces).argmax()
 
 
 def proportions(mesh):
@@ -58,7 +59,7 @@ def proportions(mesh):
     return [max(x, z) / y, min(x, z) / y]
 
 
-@pytest.mark.parametrize(("strength", "wobble"), [(0, 0), (0, 0.012)])
+@pytest.mark.parametrize(("strength", "wobble"), [(0, 0), (0.2, 0), (0.15, 0.012)])
 def test_a_box_is_six_square_faces_with_the_proportions_drawn(strength, wobble):
     mesh = exact(seen(box_lines(), strength, wobble))
     assert len(mesh.faces) == 12 and len(np.unique(mesh.polygons)) == 6
@@ -84,7 +85,7 @@ def test_a_mug_is_round_and_hollow_and_has_its_handle():
     mesh = exact(example("mug"))
     shape, foot = as_trimesh(mesh), mesh.vertices[np.unique(mesh.faces[mesh.polygons == base(mesh)])]
     radii = np.linalg.norm(foot - foot.mean(0), axis=1)
-    assert len(foot) >= 32 and radii.std() < 0.1 * radii.mean()
+    assert len(foot) >= 32 and radii.std() < 1e-6 * radii.mean()
     assert shape.euler_number == 0 and shape.volume < 0.4 * shape.convex_hull.volume
     assert len(mesh.faces) < 4000 and np.mean(np.bincount(mesh.polygons) == 2) > 0.7
 
@@ -104,6 +105,13 @@ def test_a_house_that_is_drawn_square_on_keeps_its_door_and_window_on_the_drawn_
 def test_a_circle_gives_a_true_ball():
     vertices = exact([oval(0, 0, 1)], surface="exact", frame="sketch").vertices
     assert np.linalg.norm(vertices - (vertices.min(0) + vertices.max(0)) / 2, axis=1) == pytest.approx(1, abs=0.04)
+
+
+def test_the_artist_can_say_whether_an_outline_is_turned_or_pushed_back():
+    outline = [[(-0.3, -1), (0.3, -1), (0.7, 1), (-0.7, 1), (-0.3, -1)]]
+    turned, pushed = (exact(outline, surface=surface, view="front") for surface in ("lathe", "extrude"))
+    assert as_trimesh(turned).extents == pytest.approx([1.4, 2, 1.4], abs=0.08) and len(turned.faces) > 100
+    assert len(np.unique(pushed.polygons)) == 6
 
 
 def test_a_bear_stays_soft_and_so_does_a_box_if_that_is_asked_for():

@@ -34,7 +34,8 @@ class Recipe:
     @classmethod
     def of(cls, settings: bpy.types.PropertyGroup, finish: bool = True) -> "Recipe":
         options = settings.options()
-        quads = options.faces or _USUAL_QUADS if finish and settings.quads and options.surface != "exact" else 0
+        can_be_soft = options.surface in ("auto", "soft")
+        quads = options.faces or _USUAL_QUADS if finish and settings.quads and can_be_soft else 0
         upright, textured = settings.placement == "UPRIGHT", bool(settings.colours and settings.texture)
         # UVs come with a texture, so the smallest stands in when only they are wanted.
         texture = max(settings.texture * textured, data.TEXTURE_SIZES[0]) if textured or settings.uvs else 0
@@ -55,14 +56,16 @@ class Recipe:
 def build(capture: Capture, recipe: Recipe, report: Report) -> Task[tuple[Built, str]]:
     """With the category that the drawing was read as."""
     result = yield from made(data.Request("reconstruct", capture.drawing, capture.side, recipe.options), recipe, report)
+    # Layers stand upright only together, and each would be stood by itself.
+    upright, matrix = recipe.upright and not capture.layer, capture.to_world
+    if upright and result.to_upright[3, :3].any():  # It undoes perspective, which Blender's matrices cannot.
+        result = result.moved(result.to_upright)
     mesh = yield from geometry_of(result.mesh, result.part_names, result.vertex_parts, recipe)
     points = result.cloud
     cloud = Geometry(
         points.points, result.part_names, result.point_parts, colours=_linear(points.colours), normals=points.normals
     )
 
-    # Layers stand upright only together, and each would be stood by itself.
-    upright, matrix = recipe.upright and not capture.layer, capture.to_world
     if upright:
         scale = 1 if recipe.options.size else np.cbrt(abs(np.linalg.det(matrix)))
         matrix = placed(FRONT * scale, np.zeros(3)) @ result.to_upright

@@ -8,7 +8,7 @@ from ..exact.lens import Lens
 from ..geometry.frames import similarity
 from ..geometry.vectors import face_crosses
 from ..solid.first_pass import FirstPass
-from ..wire.data import Mesh
+from ..wire.data import Mesh, transformed
 
 _NEVER_AT_REST = ("airplane", "bird", "fish", "gun", "human", "tool")
 _MOST_TILT = np.radians(14)
@@ -17,16 +17,18 @@ _MOST_TILT = np.radians(14)
 def to_upright(mesh: Mesh, lens: Lens | None, first: FirstPass, scale: float) -> np.ndarray:
     """The (4, 4) matrix from the canvas frame to the upright frame, where a canvas unit is `scale` long.
 
-    An exact mesh has its own `lens`.
+    An exact mesh has its own `lens`, whose perspective is undone.
     """
     if lens:
-        turn = lens.turn.T
+        to_object = np.linalg.inv(lens.matrix)
     else:
         camera = first.camera
         turn = camera.T if first.category in _NEVER_AT_REST else _settled(mesh.vertices @ camera) @ camera.T
-    vertices = mesh.vertices @ turn.T * scale
+        to_object = similarity(turn, np.zeros(3))
+    vertices = transformed(mesh.vertices, to_object) * scale
     low, high = vertices.min(0), vertices.max(0)
-    return similarity(turn * scale, -np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2]))
+    foot = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2])
+    return similarity(np.eye(3) * scale, -foot) @ to_object
 
 
 def _settled(vertices: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from .paths import DRAWING_FORMATS
 OPTIONS: dict[str, dict[str, Any]] = {
     "quality": {"help": "how fine the mesh is"},
     "solver": {"help": "the Poisson solver; screened needs Open3D"},
-    "surface": {"help": "soft, fitted with exact forms, or whichever suits each part"},
+    "surface": {"help": "soft, fitted with exact forms, or whichever suits the drawing"},
     "symmetry": {"help": "use the mirror plane that the network finds"},
     "category": {"help": "a hint: what it is a drawing of"},
     "view": {"help": "a hint: where it is seen from"},

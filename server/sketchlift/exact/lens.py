@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..geometry.frames import similarity
-from ..geometry.vectors import transformed
+from ..wire.data import transformed
 from .ink import SPACING, Ink, normals_of
 
 STRONGEST = 0.35  # An eye nearer than about three half widths of the drawing is a fish-eye's.

@@ -93,7 +93,7 @@ def _ranked(piece: Evidence, taken: np.ndarray, only: type[Form] | None) -> list
                 found.append(Candidate(form, piece.values[piece.inside(form)].sum() / mass + max(favour, ring)))
         return max((each.gathers for each in found), default=0)
 
-    lathes, roundness = lathes_about(1, piece)
+    lathes, roundness = lathes_about(1, piece, forced=only is Lathe)
     if roundness and roundness > _VESSEL and only in (None, Lathe):
         found = [Candidate(form, 1) for form in lathes if form.is_sound()]
     if enter([] if found else lathes) < _GOOD and only is not Lathe:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from manifold3d import ManifoldError
 
-from ..geometry.vectors import transformed
 from ..sketch.normalise import Sketch
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh, Options, PointCloud
@@ -99,7 +98,7 @@ def _meshed(model: Model, budget: int | None) -> Exact | None:
     for segments in _SEGMENTS if budget else _SEGMENTS[:2]:
         sound = all(form.is_sound(segments) for form in model.forms)
         if sound and (mesh := polygonal(built(model, segments).manifold)):
-            found = Exact(replace(mesh, vertices=transformed(mesh.vertices, model.lens.matrix)), model.lens)
+            found = Exact(replace(mesh, vertices=model.lens.project(mesh.vertices)), model.lens)
             if budget is None or len(mesh.faces) <= budget:
                 break
     return found

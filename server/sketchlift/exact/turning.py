@@ -17,16 +17,19 @@ _UNDERSIDE = np.tan(np.radians(29))
 _TURNS = np.exp(2j * np.pi * np.arange(20) / 20)
 
 
-def lathes_about(axis: int, piece: Evidence, sides: int = 0) -> tuple[list[Form], float | None]:
-    """About the line that most of the surface's normals pass through, if they do; or with four sides.
+def lathes_about(axis: int, piece: Evidence, sides: int = 0, forced: bool = False) -> tuple[list[Form], float | None]:
+    """About the line that most of the surface's normals pass through, if they do; or about its middle, if it
+    is `forced` or has four `sides`.
 
     For a thin-walled vessel, whose cells no lathe would match, also the share of it that is round.
     """
     plane = plane_of(axis)
     values, across = piece.values.transpose(*plane, axis), piece.across(plane)
-    centre = np.average(across.reshape(-1, 2), 0, (values > 0).sum(2).ravel()) if sides else _hub(values, across)
+    centre = None if sides else _hub(values, across)
     if centre is None:
-        return [], None
+        if not (sides or forced):
+            return [], None
+        centre = np.average(across.reshape(-1, 2), 0, (values > 0).sum(2).ravel())
     count = int(np.abs(across - centre).max() / piece.cell) + 2
     turns = _TURNS / (np.maximum(np.abs(_TURNS.real), np.abs(_TURNS.imag)) if sides else 1)
     at = np.outer(turns, np.arange(count) + 0.5) + (centre - across[0, 0]) @ [1, 1j] / piece.cell

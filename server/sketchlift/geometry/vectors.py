@@ -17,9 +17,3 @@ def face_crosses(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """(F, 3) each triangle's normal, twice as long as its area."""
     a, b, c = (vertices.take(corner, 0) for corner in faces.T)
     return np.cross(b - a, c - a)
-
-
-def transformed(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """(N, 3) points under a (4, 4) matrix, which may be projective."""
-    moved = points @ matrix[:, :3].T + matrix[:, 3]
-    return moved[:, :3] / moved[:, 3:]

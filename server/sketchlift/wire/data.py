@@ -126,9 +126,16 @@ class PointCloud:
     colours: np.ndarray | None = None
 
 
+def transformed(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """(N, 3) points under a (4, 4) matrix, which may be projective."""
+    moved = points @ matrix[:, :3].T + matrix[:, 3]
+    return moved[:, :3] / moved[:, 3:]
+
+
 @dataclass(frozen=True)
 class Result:
     """`to_upright` is the (4, 4) matrix that takes the mesh and the cloud, as they are, to the upright frame.
+    It is projective where it undoes perspective.
 
     `vertex_parts` (V,) and `point_parts` (N,) index `part_names`. A `mirrored` mesh is its own reflection in the
     upright frame's x = 0.
@@ -144,13 +151,15 @@ class Result:
     mirrored: bool = False
 
     def moved(self, matrix: np.ndarray) -> "Result":
-        """The result under a (4, 4) rotation, uniform scale and translation."""
-        linear, offset = matrix[:3, :3].T, matrix[:3, 3]
-        normals = self.cloud.normals @ (linear / np.linalg.norm(linear[0]))
+        """The result under a (4, 4) matrix, which may be projective."""
+        # A normal moves as the plane through its point does.
+        planes = np.column_stack([self.cloud.normals, -np.einsum("ij,ij->i", self.cloud.normals, self.cloud.points)])
+        normals = planes @ np.linalg.inv(matrix)[:, :3]
+        normals /= np.sqrt(np.einsum("ij,ij->i", normals, normals))[:, None] + 1e-300
         return replace(
             self,
-            mesh=replace(self.mesh, vertices=self.mesh.vertices @ linear + offset),
-            cloud=replace(self.cloud, points=self.cloud.points @ linear + offset, normals=normals),
+            mesh=replace(self.mesh, vertices=transformed(self.mesh.vertices, matrix)),
+            cloud=replace(self.cloud, points=transformed(self.cloud.points, matrix), normals=normals),
             to_upright=self.to_upright @ np.linalg.inv(matrix),
         )
 
@@ -158,7 +167,7 @@ class Result:
         """With an upright frame in which the mesh's longest side is `size`, if that is given."""
         if size is None:
             return self
-        scale = size / np.ptp(self.mesh.vertices @ self.to_upright[:3, :3].T, axis=0).max()
+        scale = size / np.ptp(transformed(self.mesh.vertices, self.to_upright), axis=0).max()
         return replace(self, to_upright=np.diag([scale, scale, scale, 1]) @ self.to_upright)
 
 

@@ -25,7 +25,7 @@ VIEWS = ("front", "side", "top", "three-quarter")
 CHOICES = {
     "quality": ("preview", "standard", "high"),
     "solver": ("grid", "screened"),
-    "surface": ("auto", "soft", "exact"),
+    "surface": ("auto", "soft", "exact", "lathe", "extrude"),
     "symmetry": ("auto", "on", "off"),
     "category": ("auto", *CATEGORIES),
     "view": ("auto", *VIEWS),
