@@ -1,28 +1,14 @@
 """Turning the network's camera to suit the soft surface, where the drawing's lines do not give one."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
-from ..geometry.vectors import unit
 from ..wire.data import PointCloud
 from .turning import hub_of
 
 _ROUND = 0.6  # The share of a surface whose normals must pass through one axis for it to be turned about that.
-_PROBES, _NEIGHBOURS, _COARSE = 1200, 20, 0.02
 _SQUARISH = 0.3  # How strongly the walls must agree on four directions.
 _TILT_DOUBT, _NOISE = 0.15, 0.004
-
-
-def probes_of(cloud: PointCloud, voxel: float) -> PointCloud:
-    """A few of its points. A preview's normals show its coarse grid, so each is the mean of its like neighbours'."""
-    every = len(cloud.points) // _PROBES + 1
-    points, normals = cloud.points[::every].astype(float), cloud.normals[::every].astype(float)
-    if voxel > _COARSE and len(cloud.points) > _NEIGHBOURS:
-        near = cloud.normals[cKDTree(cloud.points, balanced_tree=False).query(points, _NEIGHBOURS)[1]]
-        alike = np.einsum("nki,ni->nk", near, normals) > 0.6
-        normals = unit((near * alike[..., None]).sum(1))
-    return PointCloud(points, normals)
 
 
 def aligned(camera: np.ndarray, surface: PointCloud) -> tuple[np.ndarray, bool]:

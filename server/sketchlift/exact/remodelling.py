@@ -9,7 +9,7 @@ from manifold3d import ManifoldError
 from ..sketch.normalise import Sketch
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh, Options, PointCloud
-from .aligning import aligned, probes_of
+from .aligning import aligned
 from .assembly import assembled, finished
 from .elevation import elevation
 from .evidence import Evidence, evidence_of
@@ -30,6 +30,7 @@ from .verdict import NEVER_EXACT, has_the_shape, is_symmetric, keeps_the_lines, 
 _ONLY: dict[str, type[Form]] = {"lathe": Lathe, "extrude": Extrusion}
 _SEGMENTS = (FINEST, 48, 32, 24, 16, 12, 8)  # In a circle: the first that meets the face budget.
 _INK_POINTS = (10, 5000)  # A drawing with more is a scribble, and would only be slow to fail.
+_PROBES = 1200
 _ROUND = 0.8  # The share of a thing seen square on that a lathe must gather, or else it is taken area by area.
 
 
@@ -60,10 +61,11 @@ def _remodelled(sketch: Sketch, cloud: PointCloud, first: FirstPass, options: Op
     cautious, ink = options.surface == "auto", ink_of(sketch.lines, first.visible.outline)
     if not _INK_POINTS[0] < len(ink.points) < _INK_POINTS[1]:
         return None
-    surface = probes_of(cloud, first.solid.voxel)
+    every = len(cloud.points) // _PROBES + 1
+    surface = PointCloud(cloud.points[::every].astype(float), cloud.normals[::every].astype(float))
     camera, turned = aligned(first.camera, surface)
     lens = lens_for(ink, first.camera, camera, turned)
-    if cautious and not looks_made(surface, lens, ink, turned):
+    if cautious and not looks_made(surface, lens, ink, turned, options.quality == "preview"):
         return None
     evidence = evidence_of(first, surface, lens)
     evidence = replace(evidence, mirrors=()) if options.symmetry == "off" else evidence

@@ -13,6 +13,7 @@ from .turning import hub_of
 NEVER_EXACT = ("airplane", "bird", "creature", "fish", "food", "human", "plant", "quadruped")
 _MOST_INK = 28  # In canvas units, of which the drawing is 1.8 across. With more, a few forms will not do.
 _EXTRUDED, _EXTRUDED_SQUARE_ON, _FACETED = 0.78, 0.58, 0.92  # Shares of the visible surface that suggest a form.
+_BLUR = 0.15  # The share that a preview's coarse grid rounds off.
 _LYING = 0.68
 _MOST_STRAY = 0.16  # The share of a model's lines that may have no ink, since a quick hand leaves some out.
 _MISPLACED = 0.13
@@ -24,7 +25,7 @@ _PLAINLY_RIGHT = 0.07
 _GRID = np.stack(np.meshgrid(*2 * [np.linspace(-0.93, 0.93, 32)]), -1).reshape(-1, 2)
 
 
-def looks_made(surface: PointCloud, lens: Lens, ink: Ink, turned: bool) -> bool:
+def looks_made(surface: PointCloud, lens: Lens, ink: Ink, turned: bool, coarse: bool) -> bool:
     """Whether it is `turned`, or its visible normals lie mostly along or across an axis."""
     seen = surface.normals[:, 2] > 0.1
     if len(ink.points) * SPACING > _MOST_INK or seen.sum() < 20:
@@ -32,7 +33,7 @@ def looks_made(surface: PointCloud, lens: Lens, ink: Ink, turned: bool) -> bool:
     normals = np.abs(surface.normals[seen] @ lens.turn)
     extruded = ((normals < 0.17) | (normals > 0.97)).mean(0).max()
     faceted = (normals < 0.18).any(1).mean()  # As a pyramid or a hipped roof is.
-    least = _EXTRUDED if lens.facing is None else _EXTRUDED_SQUARE_ON
+    least = (_EXTRUDED if lens.facing is None else _EXTRUDED_SQUARE_ON) - _BLUR * coarse
     if turned or extruded > least or faceted > _FACETED:
         return True
     points, normals = surface.points @ lens.turn, surface.normals @ lens.turn
