@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 from manifold3d import ManifoldError
 
@@ -51,7 +52,7 @@ def remodelled(sketch: Sketch, cloud: PointCloud, first: FirstPass, options: Opt
     try:
         with np.errstate(all="ignore"):
             return _remodelled(sketch, cloud, first, options)
-    except (ArithmeticError, IndexError, ValueError, ManifoldError):
+    except (ArithmeticError, LookupError, ValueError, ManifoldError, cv2.error):
         # Forms can shrink to nothing in many ways, and the soft surface is a right answer to all of them.
         logging.getLogger(__name__).debug("No exact form could be fitted.", exc_info=True)
         return None
