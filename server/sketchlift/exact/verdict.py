@@ -14,6 +14,7 @@ NEVER_EXACT = ("airplane", "bird", "creature", "fish", "food", "human", "plant",
 _MOST_INK = 28  # In canvas units, of which the drawing is 1.8 across. With more, a few forms will not do.
 _EXTRUDED, _EXTRUDED_SQUARE_ON, _FACETED = 0.78, 0.58, 0.92  # Shares of the visible surface that suggest a form.
 _BLUR = 0.15  # The share that a preview's coarse grid rounds off.
+_LITTLE_INK = 17  # A few straight lines are a made thing's, even if the network has rounded it as much.
 _LYING = 0.68
 _MOST_STRAY = 0.16  # The share of a model's lines that may have no ink, since a quick hand leaves some out.
 _MISPLACED = 0.13
@@ -33,7 +34,8 @@ def looks_made(surface: PointCloud, lens: Lens, ink: Ink, turned: bool, coarse: 
     normals = np.abs(surface.normals[seen] @ lens.turn)
     extruded = ((normals < 0.17) | (normals > 0.97)).mean(0).max()
     faceted = (normals < 0.18).any(1).mean()  # As a pyramid or a hipped roof is.
-    least = (_EXTRUDED if lens.facing is None else _EXTRUDED_SQUARE_ON) - _BLUR * coarse
+    ruled_plainly = lens.ruled and len(ink.points) * SPACING < _LITTLE_INK
+    least = (_EXTRUDED if lens.facing is None else _EXTRUDED_SQUARE_ON) - _BLUR * (coarse or ruled_plainly)
     if turned or extruded > least or faceted > _FACETED:
         return True
     points, normals = surface.points @ lens.turn, surface.normals @ lens.turn
