@@ -185,7 +185,7 @@ def test_a_face_budget_is_met_and_the_mesh_stays_sound_and_keeps_its_holes(name,
     assert len(reduced.vertex_parts) == len(reduced.mesh.vertices)
     before, after = as_trimesh(full.mesh), as_trimesh(reduced.mesh)
     assert after.euler_number == before.euler_number
-    assert after.volume == pytest.approx(before.volume, rel=0.06 if budget > 1000 else 0.3)
+    assert after.volume == pytest.approx(before.volume, rel=0.03 if budget > 1000 else 0.3)
 
 
 @pytest.mark.parametrize("thickness", [0.4, 2])
