@@ -70,6 +70,7 @@ def textured_glb(path: Path, **settings: Any) -> bytes:
 
 def features(**place: Any) -> dict[str, Work]:
     works: dict[str, Work] = {q: partial(sketchlift.reconstruct, quality=q, **place) for q in CHOICES["quality"]}
+    works["standard, soft"] = partial(sketchlift.reconstruct, surface="soft", **place)
     works["standard, with a side drawing"] = lambda path: sketchlift.reconstruct(path, side=path, **place)
     works["standard, 5,000 faces"] = partial(sketchlift.reconstruct, faces=5000, **place)
     works["standard, with vertex colours"] = partial(sketchlift.reconstruct, colours=True, **place)
@@ -135,7 +136,8 @@ def main(reference: Path | None) -> None:
         sizes, output = write_drawings(Path(folder)), Path(folder, "out")
         for path in [path for paths in sizes.values() for path in paths]:
             result_of(path)
-            sketchlift.reconstruct(path, server=address)
+        for paths in sizes.values():
+            sketchlift.reconstruct(paths[0], server=address)
         print(f"Server's peak memory at standard quality: {peak_megabytes(server):.0f} MB")
         print(f"Cost of going through it: {server_cost(address, sizes['10k points']):.1f} ms")
 
@@ -149,9 +151,9 @@ def main(reference: Path | None) -> None:
         exports: dict[str, Work] = {kind: partial(exported, kind) for kind in FORMATS}
         table("Export, ms", exports, {"standard": sizes["10k points"]})
 
-        ends = {size: sizes[size] for size in ("5 strokes", "100k points", "256 px", "24 MP")}
+        ends = {size: sizes[size][:3] for size in ("100k points", "24 MP")}
         table("Through a server, ms", features(server=address), ends)
-        few = {size: sizes[size][:3] for size in ("5 strokes", "24 MP")}
+        few = {"24 MP": sizes["24 MP"][:3]}
         torch = {"`import torch` alone": lambda _: subprocess.run([sys.executable, "-c", "import torch"], check=True)}
         table("Cold command line, ms", command_line(output) | torch, few)
         table("Command line with `--server`, ms", command_line(output, "--server", address), few)
