@@ -1,6 +1,6 @@
 """Work that is written straight through, as a generator, and run a few milliseconds at a time.
 
-Between two steps the artist may undo, delete or open a file, so a task keeps no Blender data across a yield: it keeps
+Between two steps the artist may undo, delete or open a file, so a routine keeps no Blender data across a yield: it keeps
 a `session_uid`, and looks the data up again.
 """
 
@@ -15,27 +15,27 @@ _SECONDS_PER_TURN = 0.008
 
 
 class Pause(Enum):
-    """Why a task yields, if it is not only to let Blender breathe."""
+    """Why a routine yields, if it is not only to let Blender breathe."""
 
     WAITING = auto()  # For another process, or for time to pass. It may be ended here.
     COMMITTING = auto()  # The scene is about to change, so it must now run on until it ends or next waits.
 
 
-Task = Generator[Pause | None, None, Value]
+Routine = Generator[Pause | None, None, Value]
 
 
 class Runner(Generic[Value]):
     value: Value
 
-    def __init__(self, task: Task[Value]) -> None:
-        self._task, self.done, self.committed = task, False, False
+    def __init__(self, routine: Routine[Value]) -> None:
+        self._routine, self.done, self.committed = routine, False, False
 
     def advance(self) -> bool:
-        """Take one turn. Returns whether the task has ended, and raises what it raises."""
+        """Take one turn. Returns whether the routine has ended, and raises what it raises."""
         until = time.perf_counter() + _SECONDS_PER_TURN
         try:
             while True:
-                if pause := next(self._task):
+                if pause := next(self._routine):
                     self.committed = pause == Pause.COMMITTING
                 if pause == Pause.WAITING or time.perf_counter() > until:
                     break
@@ -44,4 +44,4 @@ class Runner(Generic[Value]):
         return self.done
 
     def close(self) -> None:
-        self._task.close()
+        self._routine.close()

@@ -65,8 +65,8 @@ def every_button(addon: Any, source: Any, **chosen: object) -> dict[str, Times]:
     for name, value in chosen.items():
         setattr(settings, name, value)
 
-    def press(task: Any) -> Times:
-        return timed(addon.steps.Runner(task).advance)
+    def press(routine: Any) -> Times:
+        return timed(addon.steps.Runner(routine).advance)
 
     times = {name: press(commands.generate(source, None)) for name in ("Sketch→Mesh", "Sketch→Mesh again")}
     mesh = addon.scene.links.mesh_of(source, "")

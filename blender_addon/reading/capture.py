@@ -12,7 +12,7 @@ from ..arrays import FRONT, bounds, moved, placed
 from ..link import data, errors
 from ..scene.links import find, side_of
 from ..scene.selections import Selection
-from ..steps import Task
+from ..steps import Routine
 from . import images
 from .edge_on import drawn_edge_on
 from .page import View, page_of, remember_view, remembered_view
@@ -56,7 +56,7 @@ def _checksum(drawing: data.Drawing) -> int:
     return found
 
 
-def capture(source: bpy.types.ID, view: View | None, whole: bool = False) -> Task[list[Capture]]:
+def capture(source: bpy.types.ID, view: View | None, whole: bool = False) -> Routine[list[Capture]]:
     """One capture, or one for each layer if the settings say so and it need not be `whole`. `view` is the current."""
     scene, uid, name = bpy.context.scene, source.session_uid, source.name
     settings, is_object = scene.sketchlift, isinstance(source, bpy.types.Object)

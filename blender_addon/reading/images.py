@@ -7,14 +7,14 @@ import numpy as np
 from mathutils import Matrix
 
 from ..link import errors
-from ..steps import Task
+from ..steps import Routine
 
 _MOST_PIXELS_ACROSS = 3072
 _PIXELS_PER_STEP = 400_000
 _MOST_FILE_BYTES = 32 << 20
 
 
-def content(image: bpy.types.Image, as_shown: bool) -> Task[bytes | np.ndarray]:
+def content(image: bpy.types.Image, as_shown: bool) -> Routine[bytes | np.ndarray]:
     """The stored file if the server can read that, which is far quicker, and otherwise the pixels.
 
     Blender ignores which way up a camera was held and the server does not, which matters if it must be `as_shown`.

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ..arrays import read, read_or
-from ..steps import Task
+from ..steps import Routine
 from . import materials
 from .layout import COLOURS, NORMALS, REST, SHARP, UVS, each_vertex
 from .links import find, points_of
@@ -30,7 +30,7 @@ def protect(thing: bpy.types.Object) -> None:
     thing.data.sketchlift_fingerprint = ""
 
 
-def untouched(uid: int, with_points: bool = True) -> Task[bool]:
+def untouched(uid: int, with_points: bool = True) -> Routine[bool]:
     """Whether a result, and perhaps the points that it came from too, are still as they were made."""
     mesh = find(uid)
     if with_points and mesh.sketchlift.reshaped:
@@ -67,7 +67,7 @@ def of_group_names(thing: bpy.types.Object) -> int:
     return zlib.crc32(repr(thing.vertex_groups.keys()).encode())
 
 
-def _weights_are_as_made(uid: int) -> Task[bool]:
+def _weights_are_as_made(uid: int) -> Routine[bool]:
     sums = yield from each_vertex(uid, lambda groups: sum([(g.group + 1) * g.weight for g in groups]))
     return find(uid).data.sketchlift_fingerprint.split()[1:2] == [str(zlib.crc32(sums.data))]
 

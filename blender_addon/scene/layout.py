@@ -5,7 +5,7 @@ from collections.abc import Callable
 import bpy
 import numpy as np
 
-from ..steps import Task
+from ..steps import Routine
 from .links import find
 
 COLOURS, UVS, PARTS, NORMALS = "Color", "UVMap", "part", "point_normal"
@@ -17,7 +17,7 @@ TEXTURE, NORMAL_MAP = "Color", "Normal"
 _VERTICES_PER_STEP = 3000
 
 
-def each_vertex(uid: int, summary: Callable[[bpy.types.bpy_prop_collection], float]) -> Task[np.ndarray]:
+def each_vertex(uid: int, summary: Callable[[bpy.types.bpy_prop_collection], float]) -> Routine[np.ndarray]:
     """A summary of each vertex's groups. Blender gives weights only one vertex at a time."""
     values: list[float] = []
     while len(values) < len(vertices := find(uid).data.vertices):

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ..arrays import read, read_or, write
-from ..steps import Task
+from ..steps import Routine
 from . import materials
 from .edits import is_as_made, stamp
 from .geometry import Geometry
@@ -13,7 +13,7 @@ from .links import find
 from .normals import turned
 
 
-def put(thing: bpy.types.Object, geometry: Geometry, smooth: bool = True) -> Task[None]:
+def put(thing: bpy.types.Object, geometry: Geometry, smooth: bool = True) -> Routine[None]:
     """The surface arrives whole in the first step, and its groups are filled in the next."""
     groups, uid = _put_surface(thing, geometry, smooth), thing.session_uid
     stamp(thing, np.full_like(groups, -1))
@@ -74,7 +74,7 @@ def _put_surface(thing: bpy.types.Object, geometry: Geometry, smooth: bool) -> n
     return groups
 
 
-def cloud_in(thing: bpy.types.Object) -> Task[Geometry]:
+def cloud_in(thing: bpy.types.Object) -> Routine[Geometry]:
     """With each normal turned as its point has been. The object is read in the first step."""
     mesh = thing.data
     count, names = len(mesh.vertices), tuple(thing.vertex_groups.keys())
@@ -84,7 +84,7 @@ def cloud_in(thing: bpy.types.Object) -> Task[Geometry]:
     return Geometry(points, names, parts, colours=colours, normals=normals)
 
 
-def mesh_in(uid: int) -> Task[Geometry]:
+def mesh_in(uid: int) -> Routine[Geometry]:
     """Each vertex's part is the group in which it weighs most."""
     parts = yield from each_vertex(uid, lambda groups: max(groups, key=_weight).group if groups else -1)
     thing = find(uid)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import bounds
-from ..steps import Task
+from ..steps import Routine
 
 _POINTS_PER_PATCH = 24
 _FEWEST = 6  # In a patch that can be fitted.
@@ -28,7 +28,7 @@ class Patches:
     cross: np.ndarray
 
 
-def turned(rest: np.ndarray, points: np.ndarray, normals: np.ndarray) -> Task[np.ndarray]:
+def turned(rest: np.ndarray, points: np.ndarray, normals: np.ndarray) -> Routine[np.ndarray]:
     """The `normals` (N, 3) that points had at `rest`, for where they are now. They are not of unit length.
 
     Moving, rotating, scaling and mirroring are affine maps, and are recovered exactly. What is left was bent.
@@ -66,7 +66,7 @@ def turned(rest: np.ndarray, points: np.ndarray, normals: np.ndarray) -> Task[np
 
 def _affine_maps(
     patches: Patches, rest: np.ndarray, points: np.ndarray, size: float
-) -> Task[list[tuple[np.ndarray, np.ndarray]]]:
+) -> Routine[list[tuple[np.ndarray, np.ndarray]]]:
     """The (3, 3) linear part of each map that fits some patch exactly, and the indices of all points that it fits."""
     # A flat patch looks the same mirrored as turned over, so only curved ones propose a map.
     depths = np.sqrt(np.linalg.eigvalsh(patches.spread)[:, 0].clip(0))
@@ -115,7 +115,7 @@ def _copy_numbers(rest: np.ndarray) -> np.ndarray:
     return numbers
 
 
-def _patches(rest: np.ndarray, points: np.ndarray, copies: np.ndarray, width: float) -> Task[Patches]:
+def _patches(rest: np.ndarray, points: np.ndarray, copies: np.ndarray, width: float) -> Routine[Patches]:
     yield None
     _, of, counts = np.unique(copies << 48 | _cells(rest, width), return_inverse=True, return_counts=True)
 
@@ -141,7 +141,7 @@ def _hands(patches: Patches, rest: np.ndarray, points: np.ndarray, hands: np.nda
     return hands[known[((there**2).sum(1) - 2 * np.einsum("pj,kj->pk", here, there)).argmin(1)]]
 
 
-def _rotations(patches: Patches, hands: np.ndarray) -> Task[np.ndarray]:
+def _rotations(patches: Patches, hands: np.ndarray) -> Routine[np.ndarray]:
     """(P, 3, 3) the orthogonal Procrustes fits, whose determinants are the `hands`."""
     yield None
     left, _, right = np.linalg.svd(patches.cross)

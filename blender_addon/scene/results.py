@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ..arrays import bounds, moved, shifted
 from ..link import errors
 from ..reading.capture import Capture
-from ..steps import Task
+from ..steps import Routine
 from . import materials, meshes, selections
 from .edits import is_as_made, is_bare, protect, untouched
 from .geometry import Geometry
@@ -41,7 +41,7 @@ class Built:
     smooth: bool
 
 
-def deliver(built: Built) -> Task[str]:
+def deliver(built: Built) -> Routine[str]:
     """Returns "new", "replaced", or "beside" if the last result had been edited."""
     last = mesh_of(find(built.capture.source), built.capture.layer, built.capture.selection)
     uid = last and last.session_uid
@@ -54,7 +54,7 @@ def deliver(built: Built) -> Task[str]:
     return "replaced"
 
 
-def deliver_rebuilt(points_uid: int, mesh: Geometry, smooth: bool) -> Task[bool]:
+def deliver_rebuilt(points_uid: int, mesh: Geometry, smooth: bool) -> Routine[bool]:
     """Into the cloud's own mesh; or, if that was edited, into one beside it that is linked to the cloud.
 
     Returns whether it went beside.
@@ -77,7 +77,7 @@ def deliver_rebuilt(points_uid: int, mesh: Geometry, smooth: bool) -> Task[bool]
     return beside
 
 
-def add(built: Built, role: str, suffix: str, beside: bool) -> Task[None]:
+def add(built: Built, role: str, suffix: str, beside: bool) -> Routine[None]:
     source, name = find(built.capture.source), f"{built.capture.name} {suffix}"
     thing = add_linked(name, bpy.data.meshes.new(name), role, source)
     _place(thing, built)
@@ -105,7 +105,7 @@ def _place(thing: bpy.types.Object, built: Built) -> None:
     thing.sketchlift.upright, thing.sketchlift.anchor = built.upright, (shifted(-middle) @ built.capture.base).ravel()
 
 
-def _fill(thing: bpy.types.Object, built: Built) -> Task[None]:
+def _fill(thing: bpy.types.Object, built: Built) -> Routine[None]:
     """Wherever the object and its source have been moved to since, the new mesh lies where the old one did."""
     anchor, uid = np.reshape(thing.sketchlift.anchor, (4, 4)), thing.session_uid
     to_own = np.eye(4) if built.upright else anchor @ np.linalg.inv(built.capture.base)
@@ -127,7 +127,7 @@ def _fill(thing: bpy.types.Object, built: Built) -> Task[None]:
     yield from meshes.put(cloud, points)
 
 
-def clear_variations(source: int, selection: selections.Selection | None, but: int | None = None) -> Task[None]:
+def clear_variations(source: int, selection: selections.Selection | None, but: int | None = None) -> Routine[None]:
     """Those that the artist has changed in any way, or moved, stay."""
     for uid in [thing.session_uid for thing in made_for(find(source), "VARIATION", selection)]:
         if uid != but and (yield from untouched(uid)) and is_bare(thing := find(uid)) and not _was_moved(thing):
@@ -146,7 +146,7 @@ def _was_moved(thing: bpy.types.Object) -> bool:
     return not np.allclose(thing.matrix_basis, Matrix.Translation(home))
 
 
-def keep(uid: int) -> Task[None]:
+def keep(uid: int) -> Routine[None]:
     """A variation takes the place of the drawing's mesh, unless either holds work. It is never overwritten after."""
     chosen = find(uid)
     if not chosen.sketchlift.source:

@@ -11,7 +11,7 @@ from ..scene import sketches
 from ..scene.layout import NORMALS
 from ..scene.links import clouds_of, made_from, points_of
 from ..status import status
-from ..steps import Task
+from ..steps import Routine
 from ..work import background, commands
 from ..work.pen import current_view
 from .waiting import Waiting, abandon, current
@@ -67,7 +67,7 @@ class Generate(Waiting):
 
     bl_idname, bl_label = "sketchlift.generate", "Sketch→Mesh"
 
-    def task(self, context: bpy.types.Context) -> Task[str]:
+    def routine(self, context: bpy.types.Context) -> Routine[str]:
         return commands.generate(current_source(context), current_view(context))
 
 
@@ -76,7 +76,7 @@ class SideSketch(Waiting):
 
     bl_idname, bl_label = "sketchlift.side_sketch", "Side Sketch"
 
-    def task(self, context: bpy.types.Context) -> Task[str]:
+    def routine(self, context: bpy.types.Context) -> Routine[str]:
         return commands.side_sketch(current_source(context), current_view(context))
 
 
@@ -85,7 +85,7 @@ class Variations(Waiting):
 
     bl_idname, bl_label = "sketchlift.variations", "Variations"
 
-    def task(self, context: bpy.types.Context) -> Task[str]:
+    def routine(self, context: bpy.types.Context) -> Routine[str]:
         return commands.variations(current_source(context), current_view(context))
 
 
@@ -99,7 +99,7 @@ class Keep(Waiting):
         active = active_mesh(context)
         return _needs(cls, active and active.sketchlift.role == "VARIATION", "Select a variation first")
 
-    def task(self, context: bpy.types.Context) -> Task[str]:
+    def routine(self, context: bpy.types.Context) -> Routine[str]:
         return commands.keep(active_mesh(context))
 
 
@@ -130,7 +130,7 @@ class Rebuild(Waiting):
     def poll(cls, context: bpy.types.Context) -> bool:
         return _needs(cls, active_points(context), "Select a mesh that Sketchlift made, or its points")
 
-    def task(self, context: bpy.types.Context) -> Task[str]:
+    def routine(self, context: bpy.types.Context) -> Routine[str]:
         return commands.rebuild(active_points(context))
 
 
@@ -144,7 +144,7 @@ class Split(Waiting):
         active = active_mesh(context)
         return _needs(cls, active and len(active.data.polygons), "Select a mesh first")
 
-    def task(self, context: bpy.types.Context) -> Task[str]:
+    def routine(self, context: bpy.types.Context) -> Routine[str]:
         return commands.split(active_mesh(context))
 
 

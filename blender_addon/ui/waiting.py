@@ -1,4 +1,4 @@
-"""Running a button's task: to its end from a script, and a little at a time from a click."""
+"""Running a button's routine: to its end from a script, and a little at a time from a click."""
 
 import time
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import bpy
 from ..link import errors
 from ..scene.upgrade import upgrade
 from ..status import status
-from ..steps import Runner, Task
+from ..steps import Runner, Routine
 from ..work import background, pen
 
 _SECONDS_PER_TURN = 0.005
@@ -41,7 +41,7 @@ class Waiting(bpy.types.Operator):
 
     _runner: Runner[str]
 
-    def task(self, context: bpy.types.Context) -> Task[str]:
+    def routine(self, context: bpy.types.Context) -> Routine[str]:
         """It takes its first step at once, so it may be given Blender data."""
         raise NotImplementedError
 
@@ -82,7 +82,7 @@ class Waiting(bpy.types.Operator):
                     pass
                 abandon()
                 upgrade()
-                current.runner = self._runner = Runner(self.task(context))
+                current.runner = self._runner = Runner(self.routine(context))
                 background.hold(True)
                 status.say("Working…", 0)
             if not self._runner.advance():

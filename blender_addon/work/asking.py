@@ -10,7 +10,7 @@ import bpy
 from ..link import address, client, data, errors
 from ..settings import preferences
 from ..status import status
-from ..steps import Pause, Task
+from ..steps import Pause, Routine
 from . import server
 
 _SECONDS_TO_ANSWER = 0.6
@@ -30,7 +30,7 @@ _STEPS = {
 Report = Callable[[str, float], None]
 
 
-def ask(request: data.Request | None, report: Report = lambda step, share: None) -> Task[Any]:
+def ask(request: data.Request | None, report: Report = lambda step, share: None) -> Routine[Any]:
     """The answer; or with no request, None once a server is ready.
 
     With a key, the server in the preferences is the only one to use. Without, one is started if none answers there.
@@ -66,7 +66,9 @@ def ask(request: data.Request | None, report: Report = lambda step, share: None)
         raise
 
 
-def _answer(call: client.Call, own: server.OwnServer | None, request: data.Request | None, report: Report) -> Task[Any]:
+def _answer(
+    call: client.Call, own: server.OwnServer | None, request: data.Request | None, report: Report
+) -> Routine[Any]:
     while True:
         if own and not own.is_running():
             raise errors.NoServerError(own.cause_of_end())

@@ -13,7 +13,7 @@ from ..scene.geometry import Geometry
 from ..scene.layout import NORMAL_MAP, TEXTURE
 from ..scene.results import Built
 from ..status import status
-from ..steps import Task
+from ..steps import Routine
 from .asking import Report, ask
 from .finishing import in_quads
 
@@ -53,7 +53,7 @@ class Recipe:
         return bool(self.quads and mesh.sizes.max() == 3)
 
 
-def build(capture: Capture, recipe: Recipe, report: Report) -> Task[tuple[Built, str]]:
+def build(capture: Capture, recipe: Recipe, report: Report) -> Routine[tuple[Built, str]]:
     """With the category that the drawing was read as."""
     result = yield from made(data.Request("reconstruct", capture.drawing, capture.side, recipe.options), recipe, report)
     # Layers stand upright only together, and each would be stood by itself.
@@ -75,7 +75,7 @@ def build(capture: Capture, recipe: Recipe, report: Report) -> Task[tuple[Built,
     return Built(capture, mesh, cloud.moved(matrix), upright, recipe.smooth), result.category
 
 
-def made(request: data.Request, recipe: Recipe, report: Report) -> Task[Any]:
+def made(request: data.Request, recipe: Recipe, report: Report) -> Routine[Any]:
     """The server's answer, with the recipe's quads. If no quads are sound, it has none."""
     if recipe.quads:
         # QuadriFlow's time grows with what it is given, and it needs little more than it makes.
@@ -91,7 +91,7 @@ def made(request: data.Request, recipe: Recipe, report: Report) -> Task[Any]:
     return (yield from ask(request, (lambda step, share: report("Painting…", 0.95)) if request.onto else report))
 
 
-def geometry_of(mesh: data.Mesh, part_names: tuple[str, ...], parts: np.ndarray, recipe: Recipe) -> Task[Geometry]:
+def geometry_of(mesh: data.Mesh, part_names: tuple[str, ...], parts: np.ndarray, recipe: Recipe) -> Routine[Geometry]:
     yield None
     corners, sizes = polygons.outlines(mesh)
     yield None

@@ -1,4 +1,4 @@
-"""What each button does. A task returns the sentence for the panel."""
+"""What each button does. A routine returns the sentence for the panel."""
 
 import random
 from dataclasses import replace
@@ -14,7 +14,7 @@ from ..reading.page import View
 from ..scene import meshes, results, selections, sketches
 from ..scene.links import add_linked, find, side_of
 from ..scene.results import Built
-from ..steps import Pause, Task
+from ..steps import Pause, Routine
 from .asking import ask
 from .building import Recipe, build, geometry_of, made, reporter
 
@@ -22,14 +22,14 @@ _BESIDE = " The last mesh holds your changes, so this one is beside it."
 _NO_QUADS = " Quads would have broken the mesh, so it has triangles: try more faces."
 
 
-def generate(source: bpy.types.ID, view: View | None) -> Task[str]:
+def generate(source: bpy.types.ID, view: View | None) -> Routine[str]:
     recipe = Recipe.of(bpy.context.scene.sketchlift)
     captures = yield from capture(source, view)
     message, _ = yield from make(captures, recipe, leave_edit_mode=True)
     return message
 
 
-def make(captures: list[Capture], recipe: Recipe, leave_edit_mode: bool) -> Task[tuple[str, bool]]:
+def make(captures: list[Capture], recipe: Recipe, leave_edit_mode: bool) -> Routine[tuple[str, bool]]:
     """With whether data-blocks came or went. A layer that cannot be built does not stop the others."""
     done, problems = [], ""
     for number, each in enumerate(captures):
@@ -63,7 +63,7 @@ def _notes(done: list[Built], recipe: Recipe) -> str:
     return edge_on * bool(count) + _NO_QUADS * any(recipe.lacks_quads(built.mesh) for built in done)
 
 
-def side_sketch(source: bpy.types.ID, view: View | None) -> Task[str]:
+def side_sketch(source: bpy.types.ID, view: View | None) -> Routine[str]:
     options = bpy.context.scene.sketchlift.options()
     (main,) = yield from capture(source, view, whole=True)
     if side := side_of(find(main.source), main.selection):
@@ -94,7 +94,7 @@ def side_sketch(source: bpy.types.ID, view: View | None) -> Task[str]:
     return "Redraw this side view, and the mesh follows both drawings."
 
 
-def variations(source: bpy.types.ID, view: View | None) -> Task[str]:
+def variations(source: bpy.types.ID, view: View | None) -> Routine[str]:
     settings = bpy.context.scene.sketchlift
     recipe, count, boldness = Recipe.of(settings), settings.variations, settings.boldness
     (main,) = yield from capture(source, view, whole=True)
@@ -112,14 +112,14 @@ def variations(source: bpy.types.ID, view: View | None) -> Task[str]:
     return "Select the variation that you like, and press Keep." + _notes(done, recipe)
 
 
-def keep(variation: bpy.types.Object) -> Task[str]:
+def keep(variation: bpy.types.Object) -> Routine[str]:
     uid = variation.session_uid
     yield from _commit()
     yield from results.keep(uid)
     return "Kept. Sketch→Mesh will not overwrite it."
 
 
-def rebuild(points: bpy.types.Object) -> Task[str]:
+def rebuild(points: bpy.types.Object) -> Routine[str]:
     recipe, uid = Recipe.of(bpy.context.scene.sketchlift), points.session_uid
     _leave_edit_mode()
     yield None
@@ -141,7 +141,7 @@ def rebuild(points: bpy.types.Object) -> Task[str]:
     return f"Rebuilt: {len(mesh.sizes):,} faces." + _BESIDE * beside + _NO_QUADS * recipe.lacks_quads(mesh)
 
 
-def split(whole: bpy.types.Object) -> Task[str]:
+def split(whole: bpy.types.Object) -> Routine[str]:
     uid, smooth = whole.session_uid, bpy.context.scene.sketchlift.smooth
     _leave_edit_mode()
     mesh = yield from meshes.mesh_in(uid)
@@ -166,7 +166,7 @@ def split(whole: bpy.types.Object) -> Task[str]:
     return f"Split into {', '.join(pieces)}. The whole mesh is hidden."
 
 
-def _commit(leave_edit_mode: bool = True) -> Task[None]:
+def _commit(leave_edit_mode: bool = True) -> Routine[None]:
     yield Pause.COMMITTING
     if leave_edit_mode:
         _leave_edit_mode()

@@ -12,13 +12,13 @@ import numpy as np
 
 from ..arrays import moved
 from ..link import data
-from ..steps import Pause, Task
+from ..steps import Pause, Routine
 
 _SCRIPT = Path(__file__).with_name("finishing_script.py")
 _LONGEST = 300  # Seconds. QuadriFlow can run for ever.
 
 
-def in_quads(mesh: data.Mesh, quads: int, to_mirror: np.ndarray | None) -> Task[data.Mesh | None]:
+def in_quads(mesh: data.Mesh, quads: int, to_mirror: np.ndarray | None) -> Routine[data.Mesh | None]:
     """About this many quads, or None if that fails. They are mirrored in the x = 0 of the (4, 4) `to_mirror`."""
     frame = np.eye(4) if to_mirror is None else to_mirror
     blender = [bpy.app.binary_path, "--background", "--factory-startup", "--python", str(_SCRIPT), "--"]

@@ -10,7 +10,7 @@ from ..link import data, errors
 from ..reading import images
 from ..reading.sources import image_of
 from ..status import redraw
-from ..steps import Runner, Task
+from ..steps import Runner, Routine
 from .asking import ask
 
 
@@ -61,7 +61,7 @@ class InkPicture:
         self.stop()
         bpy.utils.previews.remove(self._previews)
 
-    def _make(self, image: bpy.types.Image, as_shown: bool, options: data.Options) -> Task[None]:
+    def _make(self, image: bpy.types.Image, as_shown: bool, options: data.Options) -> Routine[None]:
         picture = yield from ask(data.Request("ink", (yield from images.content(image, as_shown)), options=options))
         self.preview.image_size, self.problem = picture.pixels.shape[1::-1], ""
         self.preview.image_pixels.foreach_set(np.ascontiguousarray(picture.pixels[::-1]).view(np.int32).ravel())

@@ -9,7 +9,7 @@ from ..reading.capture import Capture, Digest, capture
 from ..reading.page import View
 from ..scene.links import find, mesh_of
 from ..status import status
-from ..steps import Pause, Runner, Task
+from ..steps import Pause, Runner, Routine
 from .building import Recipe
 from .commands import make
 
@@ -71,8 +71,8 @@ class Live:
                 self._making = Runner(self._update(captures, wanted, recipe))
             self._wanted = wanted
 
-    def _update(self, captures: list[Capture], wanted: State, recipe: Recipe) -> Task[None]:
-        def bring_to(goal: Recipe) -> Task[None]:
+    def _update(self, captures: list[Capture], wanted: State, recipe: Recipe) -> Routine[None]:
+        def bring_to(goal: Recipe) -> Routine[None]:
             good = {layer: [(digest, goal), (digest, recipe)] for layer, (digest, _) in wanted.items()}
             if stale := [each for each in captures if self._shown.get(each.layer) not in good[each.layer]]:
                 message, added = yield from make(stale, goal, leave_edit_mode=False)

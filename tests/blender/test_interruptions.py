@@ -20,7 +20,7 @@ def own(addon, preferences):
 
 
 def half_way(addon, progress=0.05):
-    """The button's task, as a click runs it."""
+    """The button's routine, as a click runs it."""
     runner = addon.steps.Runner(addon.work.commands.generate(bpy.context.active_object, None))
     addon.status.status.say("")
     while (addon.status.status.progress or 0) < progress:
@@ -74,11 +74,11 @@ def test_a_mesh_that_is_edited_meanwhile_is_not_overwritten(addon):
 
 
 def test_an_edit_in_the_moment_between_a_surface_and_its_groups_is_kept(addon):
-    task = addon.work.commands.generate(pencil(example("bear")), None)
+    routine = addon.work.commands.generate(pencil(example("bear")), None)
     while not meshes():
-        next(task)
+        next(routine)
     bpy.data.objects["Sketch Mesh"].data.vertices[0].co.x = 9
-    finish(addon.steps.Runner(task))
+    finish(addon.steps.Runner(routine))
     bpy.ops.sketchlift.generate()
     assert bpy.data.objects["Sketch Mesh"].data.vertices[0].co.x == 9 and len(meshes()) == 2
 
