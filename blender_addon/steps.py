@@ -1,7 +1,7 @@
 """Work that is written straight through, as a generator, and run a few milliseconds at a time.
 
-Between two steps the artist may undo, delete or open a file, so a routine keeps no Blender data across a yield: it keeps
-a `session_uid`, and looks the data up again.
+Between two steps the artist may undo, delete or open a file, so a routine keeps no Blender data across a yield: it
+keeps a `session_uid`, and looks the data up again.
 """
 
 import time

@@ -8,7 +8,7 @@ import bpy
 from ..link import errors
 from ..scene.upgrade import upgrade
 from ..status import status
-from ..steps import Runner, Routine
+from ..steps import Routine, Runner
 from ..work import background, pen
 
 _SECONDS_PER_TURN = 0.005

@@ -10,7 +10,7 @@ from ..link import data, errors
 from ..reading import images
 from ..reading.sources import image_of
 from ..status import redraw
-from ..steps import Runner, Routine
+from ..steps import Routine, Runner
 from .asking import ask
 
 

@@ -9,7 +9,7 @@ from ..reading.capture import Capture, Digest, capture
 from ..reading.page import View
 from ..scene.links import find, mesh_of
 from ..status import status
-from ..steps import Pause, Runner, Routine
+from ..steps import Pause, Routine, Runner
 from .building import Recipe
 from .commands import make
 
