@@ -9,6 +9,7 @@ from ..sketch.regions import enclosed, rooms
 
 _PIXEL = 2 / INK_SIZE
 _SMALLEST_SLIT = 30  # Pixels. A hole with fewer may close.
+_PEN = 0.6  # Pixels. A line has a width, and the outline lies on its outer side.
 _APART = 9  # Pixels. A narrower gap is a slip of the pen.
 
 
@@ -26,9 +27,9 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     missed[missed] = np.bincount(groups)[groups] >= (7 if inside.any() else 1)
     inside |= grown(ink & grown(missed, 7), 3) | (ink & grown(inside, 3))
 
-    distance = blurred(signed_distance(inside), 1.8) * _PIXEL
+    distance = (blurred(signed_distance(inside), 1.8) + _PEN) * _PIXEL
     distance = -_widened(-distance, (holes > 0) & (sizes > _SMALLEST_SLIT)[holes], thinnest)
-    return _widened(distance, inside, thinnest)
+    return _widened(distance, inside, thinnest + _PEN * _PIXEL / 2)
 
 
 def _widened(distance: np.ndarray, region: np.ndarray, least: float) -> np.ndarray:
