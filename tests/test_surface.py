@@ -117,3 +117,10 @@ def test_a_small_hidden_hole_is_closed_and_a_narrow_drawn_slit_is_opened():
     torn = np.minimum(block, np.hypot(y, z + 3) - 1.2)
     field = mended(*(Volume(values, np.zeros(3), 1).sealed(-2) for values in (torn, drawn)))
     assert field.values[19:21, 12:18].max() < 0 < field.values[6:16, 14, 11].min()
+
+
+@pytest.mark.parametrize("quality", ["preview", "standard"])
+@pytest.mark.parametrize("half", [(5, 3), (3, 5), (5, 4), (2, 1)])
+def test_a_bare_oval_is_an_egg_and_never_a_slab(half, quality):
+    shape = as_trimesh(sketchlift.reconstruct([oval(0, 0, *half)], frame="sketch", quality=quality).mesh)
+    assert shape.volume / shape.extents.prod() == pytest.approx(np.pi / 6, abs=0.08)

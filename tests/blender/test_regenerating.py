@@ -159,6 +159,7 @@ def stroke(addon, points):
 
 def test_each_stroke_gives_a_preview_and_then_the_chosen_quality_without_leaving_draw_mode(addon, live):
     assert not addon.status.status.failed
+    settings().surface = "soft"
     stroke(addon, oval(0, 0, 100))
     tick_until(addon, meshes)
     coarse = len(vertices_of("Sketch Mesh"))

@@ -18,8 +18,8 @@ def within_budget(mesh: Mesh, options: Options, mirror: Mirror | None = None) ->
         half, seam = upper_half(mesh, mirror)
         if len(half.faces):
             whole = doubled(*decimated_half(half, seam, mirror, options.faces // 2), mirror)
-            # A limb that crosses the plane may come out loose, or joined to its own reflection.
-            is_like = options.symmetry == "on" or (_pieces_and_holes(whole) <= _pieces_and_holes(mesh)).all()
+            # A limb that crosses the plane may come out loose or joined to its reflection, and a handle may be cut.
+            is_like = options.symmetry == "on" or (_pieces_and_holes(whole) == _pieces_and_holes(mesh)).all()
             if len(whole.faces) <= options.faces and is_like:
                 return whole, True
     return decimated(mesh, options.faces), False

@@ -26,7 +26,7 @@ from .panels import with_panels
 from .polygons import polygonal
 from .profile import FINEST
 from .spokes import with_spokes_and_spines
-from .verdict import NEVER_EXACT, has_the_shape, is_symmetric, keeps_the_lines, looks_made
+from .verdict import NEVER_EXACT, has_the_shape, is_symmetric, keeps_the_lines, made_look
 
 _ONLY: dict[str, type[Form]] = {"lathe": Lathe, "extrude": Extrusion}
 _SEGMENTS = (FINEST, 48, 32, 24, 16, 12, 8)  # In a circle: the first that meets the face budget.
@@ -66,13 +66,14 @@ def _remodelled(sketch: Sketch, cloud: PointCloud, first: FirstPass, options: Op
     surface = PointCloud(cloud.points[::every].astype(float), cloud.normals[::every].astype(float))
     camera, turned = aligned(first.camera, surface)
     lens = lens_for(ink, first.camera, camera, turned)
-    if cautious and not looks_made(surface, lens, ink, turned, options.quality == "preview"):
+    look = made_look(surface, lens, ink, turned, options.quality == "preview")
+    if cautious and not look:
         return None
     evidence = evidence_of(first, surface, lens)
     evidence = replace(evidence, mirrors=()) if options.symmetry == "off" else evidence
 
     # Seen square on, a round thing's outline would pass for that of a slab.
-    is_round = cautious and lens.facing is not None and (turned or first.category in ("lamp", "vessel"))
+    is_round = cautious and lens.facing is not None and (look == "round" or first.category in ("lamp", "vessel"))
     plain = _plain(evidence, ink, Lathe if is_round else _ONLY.get(options.surface), cautious)
     if plain is None or (cautious and not has_the_shape(plain, evidence, ink)):
         return None

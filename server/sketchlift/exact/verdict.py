@@ -1,5 +1,7 @@
 """Whether `auto` may use an exact model. In any doubt it may not, and the cheapest doubts come first."""
 
+from typing import Literal
+
 import numpy as np
 
 from ..wire.data import PointCloud
@@ -26,21 +28,21 @@ _PLAINLY_RIGHT = 0.07
 _GRID = np.stack(np.meshgrid(*2 * [np.linspace(-0.93, 0.93, 32)]), -1).reshape(-1, 2)
 
 
-def looks_made(surface: PointCloud, lens: Lens, ink: Ink, turned: bool, coarse: bool) -> bool:
-    """Whether it is `turned`, or its visible normals lie mostly along or across an axis."""
+def made_look(surface: PointCloud, lens: Lens, ink: Ink, turned: bool, coarse: bool) -> Literal["flat", "round"] | None:
+    """Round if it is `turned`, upright or lying; flat if its visible normals lie mostly along or across an axis."""
     seen = surface.normals[:, 2] > 0.1
     if len(ink.points) * SPACING > _MOST_INK or seen.sum() < 20:
-        return False
+        return None
     normals = np.abs(surface.normals[seen] @ lens.turn)
     extruded = ((normals < 0.17) | (normals > 0.97)).mean(0).max()
     faceted = (normals < 0.18).any(1).mean()  # As a pyramid or a hipped roof is.
     ruled_plainly = lens.ruled and len(ink.points) * SPACING < _LITTLE_INK
     least = (_EXTRUDED if lens.facing is None else _EXTRUDED_SQUARE_ON) - _BLUR * (coarse or ruled_plainly)
     if turned or extruded > least or faceted > _FACETED:
-        return True
+        return "round" if turned else "flat"
     points, normals = surface.points @ lens.turn, surface.normals @ lens.turn
     lying = (hub_of(points[:, plane], normals[:, plane])[1] for plane in ([0, 1], [1, 2]))  # As a dumbbell is.
-    return any(np.mean(np.abs(misses) < 0.15) > _LYING for misses in lying)
+    return "round" if any(np.mean(np.abs(misses) < 0.15) > _LYING for misses in lying) else None
 
 
 def has_the_shape(model: Model, evidence: Evidence, ink: Ink) -> bool:

@@ -51,4 +51,4 @@ def _quadratics(points: np.ndarray) -> np.ndarray:
 
 def core(outline: np.ndarray) -> np.ndarray:
     """The network is unsure of the outermost pixel, so it is used only where a part has no others."""
-    return outline > (grown(outline, 5) - 1.5 * PIXEL).clip(0.3 * PIXEL, 1.3 * PIXEL)
+    return outline > (grown(outline, 5) - 1.5 * PIXEL).clip(0.3 * PIXEL, 1.8 * PIXEL)

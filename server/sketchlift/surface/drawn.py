@@ -28,14 +28,17 @@ class DrawnSide:
         front = self.first.visible.front
         return points[:, 2] > shrunk(front, 3)[cells_of(points, len(front))] - _SKIN * self.first.solid.voxel
 
-    def normals(self, centres: np.ndarray, normals: np.ndarray) -> np.ndarray:
-        """The (F, 3) normals of faces, with the drawn ones in place of those that show."""
+    def normals(self, centres: np.ndarray, normals: np.ndarray, rounded: bool) -> np.ndarray:
+        """The (F, 3) normals of faces, with the drawn ones in place of those that show.
+
+        Toward the rim of a `rounded` thing they fade out, or they would leave a crease all along it.
+        """
         seen = np.flatnonzero(normals[:, 2] > 0.1)
         seen = seen[self.shows(centres[seen])]
         wanted = unit(sampled(self.first.normal, centres[seen]).T)
-        agrees = dots(wanted, normals[seen]) > _AGREE
+        share = (dots(wanted, normals[seen]) > _AGREE) * (((normals[seen, 2] - 0.2) / 0.4).clip(0, 1) if rounded else 1)
         normals = normals.copy()
-        normals[seen[agrees]] = wanted[agrees]
+        normals[seen] = unit(normals[seen] + share[:, None] * (wanted - normals[seen]))
         return normals
 
     def confined(self, vertices: np.ndarray, before: np.ndarray) -> np.ndarray:

@@ -54,7 +54,9 @@ def faired(mesh: Mesh, voxel: float, finish: Finish, drawn: DrawnSide | None = N
         crosses = _crosses(vertices, mesh)
         normals = _bilateral(_unit(crosses), beside)
         if drawn:
-            wanted = drawn.normals(middle(vertices).cpu().numpy() * np.float32(voxel), normals.cpu().numpy())
+            wanted = drawn.normals(
+                middle(vertices).cpu().numpy() * np.float32(voxel), normals.cpu().numpy(), finish == "round"
+            )
             normals = torch.from_numpy(wanted).to(device)
         vertices = _fitted(vertices, normals, _dots(crosses, crosses).sqrt(), middle, of_faces)
     moved = vertices.cpu().numpy() * np.float32(voxel)
