@@ -133,3 +133,11 @@ def test_a_failed_union_gives_the_soft_mesh(monkeypatch):
 def test_a_scribble_gives_a_closed_mesh_even_if_it_is_to_be_exact(seed):
     strokes = np.random.default_rng(seed).normal(size=(3, 6, 2)).cumsum(1)
     assert is_sound(sketchlift.reconstruct(list(strokes), surface="exact", quality="preview").mesh)
+
+
+def test_the_cloud_lies_on_an_exact_mesh_and_rebuilds_it():
+    result = sketchlift.reconstruct([[(0, 0), (4, 0), (4, 3), (0, 3), (0, 0)]], surface="extrude")
+    low, high = result.mesh.vertices.min(0), result.mesh.vertices.max(0)
+    inset = np.minimum(result.cloud.points - low, high - result.cloud.points).min(1)
+    assert len(result.mesh.faces) == 12 and np.abs(inset).max() < 0.01
+    assert np.ptp(sketchlift.rebuild(result.cloud).vertices, axis=0) == pytest.approx(high - low, rel=0.03)

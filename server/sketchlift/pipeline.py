@@ -8,6 +8,7 @@ from .asset.budget import within_budget
 from .asset.dressing import dressed
 from .asset.upright import to_upright
 from .exact.remodelling import remodelled
+from .exact.sampling import cloud_on
 from .geometry.frames import SURROUND
 from .geometry.raster import INK_SIZE
 from .geometry.volume import Volume
@@ -60,7 +61,7 @@ def lift(
 
     progress("mesh")
     if exact := remodelled(sketch, cloud, first, options):  # A made thing, as extrusions, lathes and sweeps.
-        mesh, first = exact.mesh, replace(first, camera=exact.lens.turn)
+        mesh, cloud, first = exact.mesh, cloud_on(exact.mesh, voxel), replace(first, camera=exact.lens.turn)
     elif second_pass:
         field = mended(poisson(cloud, voxel, options), first.solid)
         raw, drawn = contoured(field), DrawnSide(sketch.ink, first)
