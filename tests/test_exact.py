@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import as_trimesh, example, is_sound, oval, pieces
+from helpers import EXAMPLES, as_trimesh, example, is_sound, oval, pieces
 from manifold3d import ManifoldError
 
 import sketchlift
@@ -141,3 +141,9 @@ def test_the_cloud_lies_on_an_exact_mesh_and_rebuilds_it():
     inset = np.minimum(result.cloud.points - low, high - result.cloud.points).min(1)
     assert len(result.mesh.faces) == 12 and np.abs(inset).max() < 0.01
     assert np.ptp(sketchlift.rebuild(result.cloud).vertices, axis=0) == pytest.approx(high - low, rel=0.03)
+
+
+@pytest.mark.parametrize("quality", ["preview", "standard"])
+def test_legs_drawn_as_single_lines_keep_a_thickness(quality):
+    mesh = sketchlift.reconstruct(EXAMPLES / "chair.png", quality=quality).mesh
+    assert mesh.polygons is None

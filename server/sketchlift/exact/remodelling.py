@@ -26,7 +26,7 @@ from .panels import with_panels
 from .polygons import polygonal
 from .profile import FINEST
 from .spokes import with_spokes_and_spines
-from .verdict import NEVER_EXACT, has_the_shape, is_symmetric, keeps_the_lines, made_look
+from .verdict import NEVER_EXACT, has_sticks, has_the_shape, is_symmetric, keeps_the_lines, made_look
 
 _ONLY: dict[str, type[Form]] = {"lathe": Lathe, "extrude": Extrusion}
 _SEGMENTS = (FINEST, 48, 32, 24, 16, 12, 8)  # In a circle: the first that meets the face budget.
@@ -60,7 +60,7 @@ def remodelled(sketch: Sketch, cloud: PointCloud, first: FirstPass, options: Opt
 
 def _remodelled(sketch: Sketch, cloud: PointCloud, first: FirstPass, options: Options) -> Exact | None:
     cautious, ink = options.surface == "auto", ink_of(sketch.lines, first.visible.outline)
-    if not _INK_POINTS[0] < len(ink.points) < _INK_POINTS[1]:
+    if not _INK_POINTS[0] < len(ink.points) < _INK_POINTS[1] or (cautious and has_sticks(ink, first)):
         return None
     every = len(cloud.points) // _PROBES + 1
     surface = PointCloud(cloud.points[::every].astype(float), cloud.normals[::every].astype(float))

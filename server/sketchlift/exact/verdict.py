@@ -4,6 +4,9 @@ from typing import Literal
 
 import numpy as np
 
+from ..geometry.planes import grown, sampled
+from ..geometry.volume import THINNEST
+from ..solid.first_pass import FirstPass
 from ..wire.data import PointCloud
 from .evidence import FAR, Evidence
 from .ink import SPACING, Ink
@@ -17,6 +20,7 @@ _MOST_INK = 28  # In canvas units, of which the drawing is 1.8 across. With more
 _EXTRUDED, _EXTRUDED_SQUARE_ON, _FACETED = 0.78, 0.58, 0.92  # Shares of the visible surface that suggest a form.
 _BLUR = 0.15  # The share that a preview's coarse grid rounds off.
 _LITTLE_INK = 17  # A few straight lines are a made thing's, even if the network has rounded it as much.
+_MOST_STICKS = 0.06  # A share of the ink.
 _LYING = 0.68
 _MOST_STRAY = 0.16  # The share of a model's lines that may have no ink, since a quick hand leaves some out.
 _MISPLACED = 0.13
@@ -43,6 +47,13 @@ def made_look(surface: PointCloud, lens: Lens, ink: Ink, turned: bool, coarse: b
     points, normals = surface.points @ lens.turn, surface.normals @ lens.turn
     lying = (hub_of(points[:, plane], normals[:, plane])[1] for plane in ([0, 1], [1, 2]))  # As a dumbbell is.
     return "round" if any(np.mean(np.abs(misses) < 0.15) > _LYING for misses in lying) else None
+
+
+def has_sticks(ink: Ink, first: FirstPass) -> bool:
+    """Whether parts are drawn as single lines. Both edges of a form would be fitted to one, leaving a hair."""
+    outline, thinnest = first.visible.outline, THINNEST * first.solid.voxel
+    on_axis = sampled(outline, ink.points) > 0.8 * thinnest
+    return bool(np.mean(on_axis & (sampled(grown(outline, 5), ink.points) < 1.3 * thinnest)) > _MOST_STICKS)
 
 
 def has_the_shape(model: Model, evidence: Evidence, ink: Ink) -> bool:
