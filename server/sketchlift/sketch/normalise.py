@@ -14,6 +14,7 @@ from .brush import check_paint
 from .decode import opened
 from .ink import Paper, centre_lines
 from .lines import Lines, trace
+from .meanings import check_meanings, only_marks
 from .strays import stray_marks
 
 _DEFAULTS = Options()
@@ -24,7 +25,8 @@ class Sketch:
     """A drawing on the canvas, and the (4, 4) way back from there.
 
     `ink` and `side` are bool rasters. For strokes, `lines` are the `given` ones less those that are empty or `stray`,
-    which is (S,) bool. For an image those two are None, and the lines are traced. `artwork` has the colours.
+    which is (S,) bool and counts those that only mark the thing. For an image those two are None, and the lines are
+    traced. `artwork` has the colours.
     """
 
     ink: np.ndarray
@@ -90,9 +92,10 @@ def _ink_of(
     if not isinstance(source, Strokes):
         points, paper = centre_lines(source, options)
         return points, None, None, paper
-    lines, stray = _checked(source), np.zeros(len(source.counts), bool)
+    lines, stray = _checked(source), only_marks(source)
+    lines = lines.only(~stray[source.counts > 0]) if stray.any() else lines
     corners = (bound.reduceat(lines.points, lines.first) for bound in (np.minimum, np.maximum))
-    stray[source.counts > 0] = left_out = stray_marks(*corners)
+    stray[(source.counts > 0) & ~stray] = left_out = stray_marks(*corners)
     lines = lines.only(~left_out) if left_out.any() else lines
     # A dense scribble is sampled more thinly, so that memory is bounded by the number of points.
     spacing = max(_box(lines.points)[1].max() / INK_SIZE, np.abs(np.diff(lines.points, axis=0)).sum() / MOST_POINTS)
@@ -125,4 +128,5 @@ def _checked(strokes: Strokes) -> Lines:
         raise InputError("The drawing has coordinates that are not finite numbers.")
     if strokes.paint:
         check_paint(strokes.paint, counts)
+    check_meanings(strokes)
     return Lines(points * [1.0, -1.0], counts[counts > 0].astype(np.int64))

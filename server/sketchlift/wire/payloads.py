@@ -12,6 +12,7 @@ from .strokes import Paint
 
 _SETTINGS = ("count", "strength", "seed", "live")
 _COARSE = ("radii", "lines", "fills", "uvs")
+_OF_STROKES = ("meanings", "surfaces", "eye")
 _FILES = ("texture", "normal_map")
 
 
@@ -117,13 +118,14 @@ def _arrays(role: str, source: Any) -> dict[str, np.ndarray]:
 
 def _source(role: str, arrays: dict[str, np.ndarray]) -> Any:
     found = {name.removeprefix(f"{role}."): array for name, array in arrays.items() if name.startswith(f"{role}.")}
+    said = {name: found.pop(name) for name in _OF_STROKES if name in found and "counts" in found}
     match sorted(found):
         case []:
             return None
         case ["counts", "points"]:
-            return Strokes(found["points"], found["counts"])
+            return Strokes(found["points"], found["counts"], None, **said)
         case ["blends", "counts", "fills", "gradients", "lines", "points", "radii", "ramps"]:
-            return Strokes(found.pop("points"), found.pop("counts"), Paint(**found))
+            return Strokes(found.pop("points"), found.pop("counts"), Paint(**found), **said)
         case ["normals", "points"] | ["colours", "normals", "points"]:
             return PointCloud(**found)
         case ["faces", "vertices"] | ["faces", "polygons", "vertices"]:

@@ -41,11 +41,18 @@ class Paint:
 
 @dataclass(frozen=True)
 class Strokes:
-    """Polylines end to end: `points` (N, 2) with y down, of which each stroke takes its share in `counts` (S,)."""
+    """Polylines end to end: `points` (N, 2) with y down, of which each stroke takes its share in `counts` (S,).
+
+    `meanings` and `surfaces` (S,) index MEANINGS and the choices of surface. The `eye` that they were drawn from is
+    its x, its y and its distance from the page, which is infinite for a parallel view.
+    """
 
     points: np.ndarray
     counts: np.ndarray
     paint: Paint | None = None
+    meanings: np.ndarray | None = None
+    surfaces: np.ndarray | None = None
+    eye: np.ndarray | None = None
 
     @classmethod
     def from_lists(cls, strokes: Iterable[ArrayLike], xs_and_ys: bool = False) -> "Strokes":
@@ -63,13 +70,22 @@ class Strokes:
         return cls(np.concatenate([np.empty((0, 2)), *lines]), np.array([len(line) for line in lines], np.int64))
 
     def painted_as(self, original: "Strokes") -> "Strokes":
-        """With the paint of the strokes that these stand for one by one, stretched along each."""
+        """With the meanings and the paint of the strokes that these stand for one by one, stretched along each."""
         if original.paint is None or len(original.counts) != len(self.counts):
             return self
         own, given = (np.r_[0, np.cumsum(each.counts)] for each in (self, original))
         source = np.interp(np.arange(own[-1]) + 0.5, own, given).astype(int)
         paint = replace(original.paint, radii=original.paint.radii[source], lines=original.paint.lines[source])
-        return replace(self, paint=paint)
+        return replace(original, points=self.points, counts=self.counts, paint=paint)
+
+    def only(self, wanted: np.ndarray) -> "Strokes":
+        """Those that an (S,) bool array picks, with all that is said of them."""
+        points, paint = wanted.repeat(self.counts), self.paint
+        if paint:
+            rest = (each[wanted] for each in (paint.fills, paint.ramps, paint.gradients, paint.blends))
+            paint = Paint(paint.radii[points], paint.lines[points], *rest)
+        meanings, surfaces = (None if each is None else each[wanted] for each in (self.meanings, self.surfaces))
+        return Strokes(self.points[points], self.counts[wanted], paint, meanings, surfaces, self.eye)
 
     def by_stroke(self, values: np.ndarray) -> list[np.ndarray]:
         """Values for each point, as an array for each stroke."""

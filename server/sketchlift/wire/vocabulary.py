@@ -21,6 +21,7 @@ CATEGORIES = (
     "vessel",
 )
 VIEWS = ("front", "side", "top", "three-quarter")
+MEANINGS = ("line", "hole", "recess", "bump", "paint")  # Of a stroke. A .blend file stores the position.
 
 CHOICES = {
     "quality": ("preview", "standard", "high"),
