@@ -9,6 +9,7 @@ from .asset.budget import within_budget
 from .asset.dressing import dressed_from_points
 from .asset.given import on_canvas
 from .geometry.frames import VIEWPOINTS
+from .networks.device import on_device
 from .networks.weights import ready
 from .parts.network import PartNet
 from .parts.segmentation import segmentation, units_of
@@ -24,23 +25,29 @@ from .variants.rig import rig_of
 from .variants.sampling import BOLD, sample
 from .views.network import ViewNet
 from .views.sharpener import Sharpener
-from .wire.data import Answer, Drawings, Mesh, Options, PointCloud, Rebuilt, Request
+from .wire.data import Answer, Drawings, Mesh, Options, PointCloud, Rebuilt, Request, Strokes
 
 NETWORKS = (PartNet, SketchVAE, ViewNet, Sharpener)
 _NUMPY_THREADS = ThreadpoolController().select(internal_api="openblas")
 
 
-def load_all(weights: Path | None) -> None:
+def load_all(weights: Path | None, device: str = "auto") -> None:
     """Load the networks now, so that bad weights are reported before any work starts."""
-    for kind in NETWORKS:
-        ready(kind, weights)
+    on_device(device, lambda: [ready(kind, weights) for kind in NETWORKS])
+
+
+def warm_up(weights: Path | None, device: str) -> None:
+    """Libraries set themselves up on first use, and only then does a GPU show whether it works."""
+    load_all(weights, device)
+    bar = Strokes.from_lists([[(0, 0), (9, 0), (9, 1), (0, 1), (0, 0)]])
+    perform(Request("reconstruct", bar, options=Options(device=device)), weights)
 
 
 def perform(request: Request, weights: Path | None, progress: Progress = lambda step: None) -> Answer:
     """`progress` hears of each step before it starts, and may raise to stop the work."""
     # NumPy's products are all small here, and its threads would only fight with torch's for the cores.
     with _NUMPY_THREADS.limit(limits=1):
-        return _perform(request, weights, progress)
+        return on_device(request.options.device, lambda: _perform(request, weights, progress))
 
 
 def _perform(request: Request, weights: Path | None, progress: Progress) -> Answer:

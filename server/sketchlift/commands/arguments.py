@@ -22,6 +22,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "symmetry": {"help": "use the mirror plane that the network finds"},
     "category": {"help": "a hint: what it is a drawing of"},
     "view": {"help": "a hint: where it is seen from"},
+    "device": {"help": "where to compute; auto takes a GPU if one works"},
     "flip_depth": {"help": "swap near and far", "action": "store_true"},
     "variants": {"help": "how many to fuse (default: by quality)", "type": int, "metavar": "N"},
     "thickness": {"help": "make it fatter or thinner in depth, from 0.1 to 4 (1)", "type": float},
@@ -96,7 +97,7 @@ def parser() -> argparse.ArgumentParser:
     add("--keys", type=Path, metavar="DIR", help="accept only the clients there; needed for any but a loopback address")
     add("--release-after", type=_positive(float), metavar="SECONDS", help="idle time until memory is given back")
     add("--until-stdin-closes", action="store_true", help="end with the program that started it")
-    _add_weights(add)
+    _add_options(add)
 
     add = command("keys", "make a key that lets a client use a server on another machine")
     add("folder", type=Path, metavar="DIR", help="the server's key folder, which is made if need be")
@@ -105,7 +106,7 @@ def parser() -> argparse.ArgumentParser:
     add = command("doctor", "show versions, the device, the weights, and whether a server answers")
     add("--server", default=DEFAULT_ADDRESS, metavar="ADDRESS", help="default: %(default)s")
     add("--key", type=Path, metavar="FILE", help="this client's key, for a server that has keys")
-    _add_weights(add)
+    _add_options(add)
 
     add = command("addon", "build the Blender extension")
     add("-o", "--output", type=Path, default=Path("sketchlift.zip"), metavar="FILE.zip", help="default: %(default)s")
@@ -179,11 +180,8 @@ def _add_in_and_out(add: Callable[..., object], output: str) -> None:
 
 
 def _add_options(add: Callable[..., object], *names: str) -> None:
-    for name in names:
+    """Whatever runs the networks also takes a device and weights."""
+    for name in dict.fromkeys([*names, "device"]):
         choice = {"choices": CHOICES[name], "help": f"{OPTIONS[name]['help']} (%(default)s)"} if name in CHOICES else {}
         add(f"--{name.replace('_', '-')}", default=getattr(Options, name), **OPTIONS[name] | choice)
-    _add_weights(add)
-
-
-def _add_weights(add: Callable[..., object]) -> None:
     add("--weights", type=Path, metavar="DIR", help="weights from 'sketchlift train', in place of the shipped ones")

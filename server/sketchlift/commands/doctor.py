@@ -12,11 +12,11 @@ from ..wire.messages import PROTOCOL
 _PACKAGES = ("torch", "numpy", "scipy", "pillow", "pyzmq", "msgpack", "open3d", "numba", "ray")
 
 
-def diagnose(server: str, key: Path | None, weights: Path | None, say: Callable[[str], None]) -> bool:
-    """Whether all is well. It is no fault that no server runs."""
-    from ..networks.device import best_device
+def diagnose(server: str, key: Path | None, weights: Path | None, device: str, say: Callable[[str], None]) -> bool:
+    """Whether all is well. A GPU that fails is a fault, but it is none that no server runs."""
+    from ..networks.device import chosen, notice
     from ..networks.weights import folder_with, load_network
-    from ..operations import NETWORKS
+    from ..operations import NETWORKS, warm_up
 
     say(f"sketchlift  {version('sketchlift')}, protocol {PROTOCOL}, Python {platform.python_version()}")
     for name in _PACKAGES:
@@ -24,8 +24,13 @@ def diagnose(server: str, key: Path | None, weights: Path | None, say: Callable[
             say(f"{name:11} {version(name)}")
         except PackageNotFoundError:
             say(f"{name:11} not installed")
-    say(f"device      {best_device()}")
-    healthy = True
+    try:
+        warm_up(None, device)
+        say(f"device      {notice() or chosen(device)}")
+        healthy = not notice()
+    except SketchliftError as error:
+        say(f"device      {error}")
+        healthy = False
     for kind in NETWORKS:
         try:
             folder = folder_with(kind, weights)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..wire.data import Request
@@ -17,7 +18,8 @@ _HEADER_BYTES = 64 << 10
 def origin_of(request: Request, *settings: str) -> str:
     """A note that changes with the drawings, the options or the other `settings`. It fits an STL's header."""
     digest = hashlib.sha256(repr(settings).encode())
-    for frame in encode(request_message("", request)):
+    anywhere = replace(request, options=replace(request.options, device="auto"))
+    for frame in encode(request_message("", anywhere)):
         digest.update(frame)
     return f"Sketchlift origin {digest.hexdigest()[:32]}"
 

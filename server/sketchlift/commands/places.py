@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from ..service.maker import maker
-from ..wire.data import Request
+from ..wire.data import Request, check_choice
 from ..wire.errors import InputError
 from ..wire.files import explained
+from ..wire.vocabulary import CHOICES
 from .paths import PathLike
 from .shrinking import sendable
 
@@ -42,16 +43,17 @@ def place_for(settings: dict[str, Any]) -> Place:
 
         remote = Remote(checked(server, keyed=bool(key)), _path(key))
         return Place(lambda request: remote.ask(sendable(request)), cache(lambda: str(remote.about().get("maker"))))
-    folder = _path(weights)
+    folder, device = _path(weights), settings.get("device", "auto")
+    check_choice("device", device, CHOICES["device"])
     if ray:
         from .cluster import on_ray
 
-        ask, lanes = on_ray(ray, folder)
+        ask, lanes = on_ray(ray, folder, device)
         return Place(ask, partial(maker, folder), lanes)
     from ..operations import load_all, perform
 
     with explained("read", folder or Path("the shipped weights")):
-        load_all(folder)
+        load_all(folder, device)
     return Place(partial(perform, weights=folder), partial(maker, folder))
 
 

@@ -5,28 +5,28 @@ import logging
 import os
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 
-from ..networks.device import best_device
-from ..operations import load_all, perform
+from ..networks.device import chosen, notice
+from ..operations import perform, warm_up
 from ..pipeline import Progress
 from ..sketch.svg import meanwhile
-from ..wire.data import Request, Strokes
-from ..wire.errors import CancelledError, SketchliftError, is_lack_of_memory
+from ..wire.data import Request
+from ..wire.errors import CancelledError, InputError, SketchliftError, is_lack_of_memory
 from ..wire.messages import Message, error_message
 from ..wire.payloads import answer_message, read_request
 from .pipe import receive, send
 
-# Libraries set themselves up on first use, which the artist's first stroke should not wait for.
-_WARM_UP = Request("reconstruct", Strokes.from_lists([[(0, 0), (9, 0), (9, 1), (0, 1), (0, 0)]]))
 
-
-def respond(request: Message, weights: Path | None, progress: Progress = lambda step: None) -> Message:
-    """An answer or an error, whatever happens."""
+def respond(
+    request: Message, weights: Path | None, progress: Progress = lambda step: None, device: str = "auto"
+) -> Message:
+    """An answer or an error, whatever happens. `device` is the server's own."""
     try:
-        return answer_message(request.id, perform(read_request(request), weights, progress))
+        return answer_message(request.id, perform(_confined(read_request(request), device), weights, progress))
     except SketchliftError as error:
         return error_message(request.id, error)
     except Exception as error:
@@ -35,12 +35,18 @@ def respond(request: Message, weights: Path | None, progress: Progress = lambda 
         else:
             logging.getLogger(__name__).exception("A request failed.")
             failure = SketchliftError(f"The server failed with {type(error).__name__}.")
-    # Here, and not in the handler, whose traceback still holds the tensors.
-    torch.cuda.empty_cache()
     return error_message(request.id, failure)
 
 
-def main(weights: Path | None) -> None:
+def _confined(request: Request, device: str) -> Request:
+    if request.options.device == "auto":
+        return replace(request, options=replace(request.options, device=device))
+    if device != "auto" and request.options.device not in (device, "cpu"):
+        raise InputError(f"The server was started for {device}, so choose that device or auto.")
+    return request
+
+
+def main(device: str, weights: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Libraries print to stdout, so messages go out through a copy of it.
     inlet, outlet = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
@@ -55,19 +61,23 @@ def main(weights: Path | None) -> None:
         if not wanted:
             raise CancelledError("The request was cancelled.")
 
+    def greet() -> None:
+        send(outlet, Message("hello", "", {"device": chosen(device), "notice": notice()}))
+
     meanwhile.set(lambda: progress("sketch"))
     try:
-        load_all(weights)
-        perform(_WARM_UP, weights)
+        warm_up(weights, device)
     except SketchliftError as error:
         send(outlet, error_message("", error))
         return
     with contextlib.suppress(EOFError, OSError), outlet:
-        send(outlet, Message("hello", "", {"device": best_device().type}))
+        greet()
         while True:
             request = receive(inlet)
-            send(outlet, respond(request, weights, progress))
+            reply = respond(request, weights, progress, device)
+            greet()  # The GPU may have been given up meanwhile.
+            send(outlet, reply)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else None)
+    main(sys.argv[1], Path(sys.argv[2]) if sys.argv[2:] else None)

@@ -5,6 +5,8 @@ import signal
 import sys
 import threading
 import time
+from collections import ChainMap
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 
@@ -25,7 +27,12 @@ _REPLIES = "inproc://replies"
 
 
 def serve(
-    address: str, keys: Path | None, weights: Path | None, release_after: float | None, until_stdin_closes: bool
+    address: str,
+    keys: Path | None,
+    weights: Path | None,
+    device: str,
+    release_after: float | None,
+    until_stdin_closes: bool,
 ) -> None:
     """Print the bound address on stdout, and answer requests until SIGINT or SIGTERM."""
     address, stop, jobs = checked(address, keyed=keys is not None), threading.Event(), Scheduler()
@@ -49,11 +56,13 @@ def serve(
         except zmq.ZMQError as error:
             raise InputError(f"Cannot listen on {address}: {zmq.strerror(error.errno or 0).lower()}.") from error
 
-        with Worker(context, _REPLIES, jobs, weights, release_after) as worker:
+        with Worker(context, _REPLIES, jobs, weights, release_after, device) as worker:
             if until_stdin_closes:
                 threading.Thread(target=_set_at_end_of_input, args=[stop], daemon=True).start()
-            desk = Desk(clients, jobs, {"device": worker.device, "maker": maker(weights)})
-            print(f"Listening on {clients.getsockopt_string(zmq.LAST_ENDPOINT)} ({worker.device})", flush=True)
+            desk = Desk(
+                clients, jobs, ChainMap(worker.about, {"version": version("sketchlift"), "maker": maker(weights)})
+            )
+            print(f"Listening on {clients.getsockopt_string(zmq.LAST_ENDPOINT)} ({worker.about['device']})", flush=True)
             while not stop.is_set():
                 ready = zmq.select([gate, clients, replies], [], [], 0.2)[0]
                 if keys and gate in ready:
@@ -67,9 +76,8 @@ def serve(
 class Desk:
     """Sees that each request gets one last reply, and one line in the log."""
 
-    def __init__(self, clients: zmq.Socket, jobs: Scheduler, about: dict[str, str]) -> None:
-        self._clients, self._jobs = clients, jobs
-        self._about = {"version": version("sketchlift"), **about}
+    def __init__(self, clients: zmq.Socket, jobs: Scheduler, about: Mapping[str, str]) -> None:
+        self._clients, self._jobs, self._about = clients, jobs, about
 
     def take_in(self, client: bytes, *frames: bytes) -> None:
         request_id = ""
@@ -93,7 +101,7 @@ class Desk:
     def _handle(self, client: bytes, message: Message) -> None:
         if message.kind == "hello":
             has_request = self._jobs.knows(client, str(message.body.get("request")))
-            self._send(client, encode(Message("hello", message.id, self._about | {"has_request": has_request})))
+            self._send(client, encode(Message("hello", message.id, {**self._about, "has_request": has_request})))
         elif message.kind == "cancel":
             if job := self._jobs.finish(client, message.id):
                 self._refuse(job, CancelledError("The request was cancelled."))

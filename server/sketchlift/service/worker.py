@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import zmq
@@ -23,27 +24,28 @@ _GPU_IDLE = 60
 class Engine:
     """A running engine process. It ends when its pipe closes, so it cannot outlive the server."""
 
-    def __init__(self, weights: Path | None) -> None:
-        command = [sys.executable, "-P", "-m", "sketchlift.service.engine", *([str(weights)] if weights else [])]
+    def __init__(self, weights: Path | None, device: str, about: dict[str, str]) -> None:
+        """`about` is kept up to date with the device that is in use, and any notice of why."""
+        command = [sys.executable, "-P", "-m", "sketchlift.service.engine", device, *filter(None, [weights])]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pipesize=1 << 20)
-        self._device: str | None = None
+        self._about, self._loaded = about, False
 
-    def device(self) -> str:
-        """Waits until the networks are loaded."""
-        if self._device is None:
+    def wait_until_loaded(self) -> None:
+        if not self._loaded:
             greeting = self._exchange(None)
             if greeting.kind == "error":
                 raise error_from(greeting.body["code"], greeting.body["message"])
-            self._device = str(greeting.body["device"])
-        return self._device
+            self._about |= greeting.body
+            self._loaded = True
 
     def run(self, job: Job, report: Callable[[Message], None]) -> Message:
-        self.device()
+        self.wait_until_loaded()
         reply = self._exchange(job.request)
         while reply.kind == "progress":
             report(reply)
             reply = self._exchange(Message("cancel" if job.dropped else "go", ""))
-        return reply
+        self._about |= reply.body  # A hello comes before each last reply.
+        return self._exchange(None)
 
     def stop(self) -> None:
         with contextlib.suppress(OSError), self.process:
@@ -63,17 +65,24 @@ class Worker:
     """Sends each reply to `outlet`, headed by the client's identity, the request's id and the reply's kind."""
 
     def __init__(
-        self, context: zmq.Context, outlet: str, jobs: Scheduler, weights: Path | None, idle: float | None
+        self,
+        context: zmq.Context,
+        outlet: str,
+        jobs: Scheduler,
+        weights: Path | None,
+        idle: float | None,
+        device: str = "auto",
     ) -> None:
-        self._jobs, self._weights, self._leaving = jobs, weights, False
-        self._engine: Engine | None = Engine(weights)
+        self.about: dict[str, str] = {}
+        self._jobs, self._new_engine, self._leaving = jobs, partial(Engine, weights, device, self.about), False
+        self._engine: Engine | None = self._new_engine()
         try:
-            self.device = self._engine.device()
+            self._engine.wait_until_loaded()
         except BaseException:
             self._engine.stop()
             raise
         # Only the end of a process gives a GPU all its memory back.
-        self._idle = idle if idle or self.device == "cpu" else _GPU_IDLE
+        self._idle = idle if idle or self.about["device"] == "cpu" else _GPU_IDLE
         self._thread = threading.Thread(target=self._run, args=[context, outlet])
 
     def __enter__(self) -> "Worker":
@@ -108,7 +117,7 @@ class Worker:
         try:
             if self._engine is None or self._engine.process.poll() is not None:
                 self._release()
-                self._engine = Engine(self._weights)
+                self._engine = self._new_engine()
             watchdog = threading.Timer(_LONGEST_JOB, self._engine.process.kill)
             watchdog.start()
             try:

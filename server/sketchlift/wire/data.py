@@ -42,6 +42,7 @@ class Options:
     texture: int = 0
     colours: bool = False
     size: float | None = None
+    device: str = "auto"
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():

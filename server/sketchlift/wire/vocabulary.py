@@ -30,4 +30,5 @@ CHOICES = {
     "symmetry": ("auto", "on", "off"),
     "category": ("auto", *CATEGORIES),
     "view": ("auto", *VIEWS),
+    "device": ("auto", "cpu", "cuda", "mps"),
 }

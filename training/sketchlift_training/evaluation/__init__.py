@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from sketchlift.asset.export import png
+from sketchlift.networks.device import on_device
 from sketchlift.operations import load_all
 from sketchlift.wire.data import Options
 from sketchlift.wire.errors import InputError
@@ -26,7 +27,7 @@ def evaluate(
     folder: Path, style: str, side: bool, limit: int | None, sheet: Path | None, options: Options, weights: Path | None
 ) -> dict[str, dict[str, float]]:
     """Mean figures for each category and for "all"; `n` counts the cases."""
-    load_all(weights)
+    load_all(weights, options.device)
     by_parts = any(folder.glob("*.ndjson.gz"))
     if by_parts:
         scorers = [partial(score_parts, drawing) for drawing in read_drawings(folder, "dev") if drawing.parts]
@@ -39,7 +40,7 @@ def evaluate(
 
     groups, pictures = defaultdict(list), []
     for number, scorer in enumerate(tqdm(scorers, unit="case", disable=None)):
-        category, figures, picture = scorer(options, weights)
+        category, figures, picture = on_device(options.device, partial(scorer, options, weights))
         groups[category].append(figures)
         if number in on_sheet:
             pictures.append(picture())

@@ -57,9 +57,10 @@ def folder_with(kind: type[Network], folder: Path | None) -> Path:
 
 def ready(kind: type[Kind], folder: Path | None) -> Kind:
     """The network for inference, loaded once in a process."""
-    return _loaded(kind, folder_with(kind, folder))  # type: ignore[arg-type]
+    # Of the networks, only the view network is large and always sees the same shapes.
+    return _loaded(kind, folder_with(kind, folder), best_device(fixed_shapes=kind.stage == "views"))  # type: ignore[arg-type]
 
 
 @cache
-def _loaded(kind: Any, folder: Path) -> Any:
-    return load_network(kind, folder)[0].for_inference().to(best_device(), memory_format=torch.channels_last)
+def _loaded(kind: Any, folder: Path, device: torch.device) -> Any:
+    return load_network(kind, folder)[0].for_inference().to(device, memory_format=torch.channels_last)
