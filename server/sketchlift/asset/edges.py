@@ -1,38 +1,15 @@
-"""How a closed mesh's faces meet, and how it is shaded there. Corner 3f + k begins the edge to face f's next corner."""
+"""How a closed mesh is shaded where its faces meet. Corner 3f + k begins the edge to face f's next corner."""
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import connected_components
 
+from ..geometry.topology import groups, opposite
+from ..geometry.topology import pieces_of as pieces_of
 from ..geometry.vectors import dots, face_crosses, unit
 from ..wire.data import Mesh
 
 # Between polygons; and between lone triangles, which are mostly a soft surface's.
 _CREASE, _SOFT_CREASE = np.cos(np.radians([40, 62]))
 _LIGHT = 20_000  # Faces. With more, it hardly matters how they are weighted.
-
-
-def opposite(faces: np.ndarray) -> np.ndarray:
-    """(3F,) the corner that begins the same edge in the other face, or the corner itself at a border."""
-    tails, heads = faces.ravel().astype(np.int64), faces[:, [1, 2, 0]].ravel().astype(np.int64)
-    keys = np.minimum(tails, heads) << 32 | np.maximum(tails, heads)
-    order, other = np.argsort(keys), np.arange(len(keys))
-    pairs = np.flatnonzero(np.diff(keys[order]) == 0)
-    other[order[pairs]], other[order[pairs + 1]] = order[pairs + 1], order[pairs]
-    return other
-
-
-def groups(links: np.ndarray) -> np.ndarray:
-    """(N,) a number for each connected group of N things, of which each is linked to the (N, K) others."""
-    count, each = links.shape
-    graph = csr_matrix((np.ones(links.size), links.ravel(), np.arange(0, links.size + 1, each)), (count, count))
-    return connected_components(graph, directed=False)[1]
-
-
-def pieces_of(cells: np.ndarray, count: int) -> np.ndarray:
-    """(count,) a number for each group of vertices that (N, 2) edges or (N, 3) faces connect."""
-    links = cells[:, :-1].ravel(), cells[:, 1:].ravel()
-    return connected_components(csr_matrix((np.ones(len(links[0])), links), (count, count)), directed=False)[1]
 
 
 def sharp_edges(mesh: Mesh) -> np.ndarray | None:
