@@ -3,11 +3,11 @@
 import bpy
 
 from . import settings
-from .ui import menus, operators, panel, waiting
+from .ui import marking, menus, operators, panel, waiting
 from .work import background, server
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (*settings.CLASSES, *operators.CLASSES, *panel.CLASSES)
+    (*settings.CLASSES, *operators.CLASSES, marking.Mark, *panel.CLASSES)
 )
 
 

@@ -16,6 +16,8 @@ from bpy.props import (
 
 from . import hints
 from .link import address, data, vocabulary
+from .reading import intent
+from .reading.sources import is_pencil, source_if_any
 
 _TIPS = {
     ("quality", "preview"): "Coarse, and about twice as quick",
@@ -93,6 +95,18 @@ def _of_current_drawing(name: str) -> dict[str, object]:
     return {"get": lambda self: hints.get(self, name), "set": lambda self, value: hints.put(self, name, value)}
 
 
+def _layer_surface(settings: bpy.types.PropertyGroup) -> int:
+    sketch = source_if_any(bpy.context)
+    layer = sketch.data.layers.active if is_pencil(sketch) else None
+    return intent.surface_of(sketch.data, layer.name) if layer else 0
+
+
+def _set_layer_surface(settings: bpy.types.PropertyGroup, number: int) -> None:
+    sketch = source_if_any(bpy.context)
+    if is_pencil(sketch) and sketch.data.is_editable and (layer := sketch.data.layers.active):
+        intent.set_surface(sketch.data, layer.name, number)
+
+
 class Preferences(bpy.types.AddonPreferences):
     bl_idname = __package__
 
@@ -131,6 +145,13 @@ class SceneSettings(bpy.types.PropertyGroup):
     image: PointerProperty(name="Image", description="The drawing to turn into a mesh", type=bpy.types.Image)
     selected_only: BoolProperty(name="Selected Strokes", description="Use only the strokes selected in Edit mode")
     each_layer: BoolProperty(name="A Mesh per Layer", description="Build each visible layer by itself, on its strokes")
+    layer_surface: _choice(
+        "surface",
+        "Layer's Surface",
+        "The surface of what is drawn on the active layer. Auto leaves it to the drawing's own Surface",
+        get=_layer_surface,
+        set=_set_layer_surface,
+    )
     variations: IntProperty(name="Count", description="How many variations to offer", default=4, min=1, max=12)
     boldness: FloatProperty(
         name="Boldness", description="How far variations stray from the drawing", default=1, min=0.1, max=2.5

@@ -53,6 +53,8 @@ def _checksum(drawing: data.Drawing) -> int:
     found = 0
     for array in (drawing.points, drawing.counts, *(vars(drawing.paint).values() if drawing.paint else ())):
         found = zlib.crc32(array.tobytes(), found)
+    for array in (drawing.meanings, drawing.surfaces, drawing.eye):
+        found = zlib.crc32(b"-" if array is None else array.tobytes(), found)
     return found
 
 

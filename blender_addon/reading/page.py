@@ -49,28 +49,33 @@ def remembered_view(sketch: bpy.types.Object) -> View | None:
 
 @dataclass(frozen=True)
 class Page:
-    """`axes` (3, 3) has right, up and back as columns. Strokes are seen from the `eye`, if there is one."""
+    """`axes` (3, 3) has right, up and back as columns. Strokes are seen from the `eye`, if there is one.
+
+    Strokes that lie `in_space` have the perspective of that view. Flat ones have whatever the artist gave them.
+    """
 
     axes: np.ndarray
     eye: np.ndarray | None = None
+    in_space: bool = False
 
     def flattened(self, ink: Ink) -> tuple[data.Strokes, np.ndarray]:
         """The strokes on a page through their middle, and the (4, 4) matrix from their sketch frame to the world."""
         to_world = placed(self.axes, np.array([axis.mean() for axis in ink.points.T]))
         to_page = np.linalg.inv(to_world)
-        points = moved(ink.points, to_page)
+        points, seen_from = moved(ink.points, to_page), np.array([0, 0, np.inf]) if self.in_space else None
         if self.eye is not None and (eye := moved(self.eye[None], to_page)[0])[2] > points[:, 2].max():
-            points = eye + (points - eye) * (eye[2] / (eye[2] - points[:, 2:]))
+            points, seen_from = eye + (points - eye) * (eye[2] / (eye[2] - points[:, 2:])), eye * [1, -1, 1]
         ramps = ink.ramps @ (to_world[:, [0, 1, 3]] * [1, -1, 1])
         paint = strokes.Paint(ink.radii, ink.lines, ink.fills, ramps, ink.gradients, ink.blends)
-        return data.Strokes(points[:, :2] * [1, -1], ink.counts, paint), to_world
+        meanings, surfaces = (each if each.any() else None for each in (ink.meanings, ink.surfaces))
+        return data.Strokes(points[:, :2] * [1, -1], ink.counts, paint, meanings, surfaces, seen_from), to_world
 
 
 def page_of(ink: Ink, turn: np.ndarray, view: View | None) -> Page:
     """Flat strokes keep their plane, and others are taken as the `view` shows them. `turn` is the sketch's rotation."""
     variances, directions = np.linalg.eigh(np.cov(ink.points[:: len(ink.points) // 5000 + 1].T, bias=True))
     if view and variances[1] > 1e-8 * variances[2] and variances[0] > _FLAT**2 * variances[1]:
-        return Page(view.to_world[:3, :3], view.to_world[:3, 3] if view.perspective else None)
+        return Page(view.to_world[:3, :3], view.to_world[:3, 3] if view.perspective else None, in_space=True)
     own = turn @ FRONT
     seen = view.to_world[:3, :3] if view else own
     normal = directions[:, 0]

@@ -15,23 +15,29 @@ PEN = (1, 0.3, 0.03, 1)
 
 @dataclass(frozen=True)
 class Palette:
-    """A row for each material, and a last one for strokes that have none. Its fields are as a Paint's."""
+    """A row for each material, and a last one for strokes that have none. Its fields are as a Paint's.
+
+    A `holdout` fill shows what is behind the drawing.
+    """
 
     lines: np.ndarray
     fills: np.ndarray
     ramps: np.ndarray
     gradients: np.ndarray
     shown: np.ndarray
+    holdout: np.ndarray
 
 
 def palette_of(slots: bpy.types.bpy_prop_collection) -> Palette:
     count = len(slots) + 1
     lines, fills = np.tile(np.array([0, 0, 0, 1], np.float32), (count, 1)), np.zeros((count, 2, 4))
     ramps, gradients, shown = np.zeros((count, 2, 3)), np.zeros(count, np.int32), np.ones(count, bool)
+    holdout = np.zeros(count, bool)
     for k, slot in enumerate(slots):
         if not (style := slot.material and slot.material.grease_pencil):
             continue
         lines[k], fills[k], shown[k] = style.color, style.fill_color, not style.hide
+        holdout[k] = style.use_fill_holdout
         lines[k, :3] *= not np.allclose(style.color, PEN)
         if style.fill_style == "GRADIENT":
             ends = np.array([style.fill_color, style.mix_color])[:: -1 if style.flip else 1]
@@ -42,7 +48,7 @@ def palette_of(slots: bpy.types.bpy_prop_collection) -> Palette:
         if FILLS_BY_MATERIAL:
             lines[k, 3] *= style.show_stroke
             fills[k, :, 3] *= style.show_fill
-    return Palette(lines, fills, ramps, gradients, shown)
+    return Palette(lines, fills, ramps, gradients, shown, holdout)
 
 
 def mixed(colours: np.ndarray, over: np.ndarray) -> None:

@@ -8,8 +8,10 @@ import numpy as np
 
 from ..arrays import moved, read, read_or
 from ..link import strokes as wire
+from ..link import vocabulary
 from ..versions import FILLS_BY_MATERIAL
 from .curves import polylines
+from .intent import HOLE, MEANING, inner_rims, surface_of
 from .paint import Palette, mixed, palette_of, ramps_of
 
 EDGE_ON = "sketchlift_edge_on"  # An attribute of strokes.
@@ -21,6 +23,7 @@ class Ink:
 
     From `radii` to `blends` they are as a Paint's, but for `ramps` (S, 2, 4), which start in the world. `marks` (S,)
     tell strokes apart for as long as they are unchanged, and `selected` and `edge_on` (S,) are bool.
+    `meanings` and `surfaces` (S,) are as those of Strokes.
     """
 
     points: np.ndarray
@@ -34,6 +37,8 @@ class Ink:
     marks: np.ndarray
     selected: np.ndarray
     edge_on: np.ndarray
+    meanings: np.ndarray
+    surfaces: np.ndarray
 
     def taken(self, strokes: np.ndarray) -> "Ink":
         """Those that an (S,) bool array picks."""
@@ -61,7 +66,7 @@ def pencil_layers(sketch: bpy.types.Object) -> dict[str, Ink]:
         hidden = _hidden(sketch.data.layers.get(layer.name)) or not layer.opacity
         if frame is None or hidden or not len(frame.drawing.strokes):
             continue
-        ink = _ink(frame.drawing, layer_to_world(layer, evaluated), palette, layer)
+        ink = _ink(frame.drawing, layer_to_world(layer, evaluated), palette, layer, surface_of(sketch.data, layer.name))
         if len(ink.counts):
             name = layer.name or "Layer"
             layers[name] = joined([layers[name], ink]) if name in layers else ink
@@ -93,6 +98,7 @@ def annotation_layers(annotation: bpy.types.ID) -> dict[str, Ink]:
                 marks,
                 counts > 0,
                 counts < 0,
+                *np.zeros((2, len(lines)), np.int32),
             )
     return layers
 
@@ -132,6 +138,7 @@ def _ink(
     to_world: np.ndarray,
     palette: Palette,
     layer: bpy.types.GreasePencilLayer,
+    surface: int,
 ) -> Ink:
     starts, counts = spans_of(drawing)
 
@@ -158,6 +165,13 @@ def _ink(
     fills[..., 3] *= by_stroke("fill_opacity", 1).clip(0, 1)[:, None] * layer.opacity
     filled = fills[..., 3].any(1)
     seen = ((lines[:, 3] > 0) | filled.repeat(counts)) & palette.shown[material].repeat(counts)
+    holes, meanings = filled & palette.holdout[material], by_stroke(MEANING, 0).astype(np.int32)
+    if not FILLS_BY_MATERIAL:
+        holes |= filled & inner_rims(
+            read_or(drawing, "position", np.zeros((0, 3))), starts, counts, by_stroke("fill_id", 0)
+        )
+    fills[holes] = 0
+    meanings = np.where((meanings > 0) & (meanings < len(vocabulary.MEANINGS)), meanings, HOLE * holes)
 
     points, totals, controls = polylines(drawing, starts, counts, filled)
     seen = seen[controls]
@@ -176,6 +190,8 @@ def _ink(
         marks_of(drawing, starts)[stroke] ^ np.uint32(zlib.crc32(layer.name.encode())),
         by_stroke(".selection", 1)[stroke] > 0,
         by_stroke(EDGE_ON, 0)[stroke] > 0,
+        meanings[stroke],
+        np.full(len(stroke), surface, np.int32),
     )
 
 

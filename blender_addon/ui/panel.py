@@ -8,6 +8,7 @@ from .. import hints
 from ..reading.sources import image_of, is_pencil, source_if_any
 from ..status import status
 from ..work import background
+from . import marking
 from . import operators as op
 from .waiting import current
 
@@ -63,6 +64,7 @@ class Drawing(_Sidebar):
         if is_pencil(source):
             self.layout.prop(settings, "selected_only")
             self.layout.operator(op.UseView.bl_idname, icon="HIDE_OFF")
+            marking.draw(self.layout, context)
 
     def _ink(self, context: bpy.types.Context) -> None:
         ink = background.state.ink

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ..arrays import FRONT, placed
-from ..link import colours, data, polygons
+from ..link import colours, data, polygons, vocabulary
 from ..reading.capture import Capture
 from ..scene.geometry import Geometry
 from ..scene.layout import NORMAL_MAP, TEXTURE
@@ -19,6 +19,7 @@ from .finishing import in_quads
 
 _USUAL_QUADS = 4000
 _PREVIEW_TEXTURE = 512
+_SOFT = vocabulary.CHOICES["surface"].index("soft")  # Those after it are exact.
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,11 @@ class Recipe:
         return cls(options, upright, settings.smooth, textured, quads)
 
     def preview(self) -> "Recipe":
+        """It leaves the choice between exact and soft to the chosen quality, which might disagree with it."""
         if self.options.quality == "preview":
             return self
-        texture = min(self.options.texture, _PREVIEW_TEXTURE)
-        return replace(self, options=replace(self.options, quality="preview", texture=texture))
+        texture, surface = min(self.options.texture, _PREVIEW_TEXTURE), self.options.surface.replace("auto", "soft")
+        return replace(self, options=replace(self.options, quality="preview", texture=texture, surface=surface))
 
     def lacks_quads(self, mesh: Geometry) -> bool:
         return bool(self.quads and mesh.sizes.max() == 3)
@@ -55,6 +57,8 @@ class Recipe:
 
 def build(capture: Capture, recipe: Recipe, report: Report) -> Routine[tuple[Built, str]]:
     """With the category that the drawing was read as."""
+    if (surfaces := getattr(capture.drawing, "surfaces", None)) is not None and (surfaces > _SOFT).any():
+        recipe = replace(recipe, quads=0)
     result = yield from made(data.Request("reconstruct", capture.drawing, capture.side, recipe.options), recipe, report)
     # Layers stand upright only together, and each would be stood by itself.
     upright, matrix = recipe.upright and not capture.layer, capture.to_world

@@ -7,7 +7,7 @@ import bpy
 from ..link import errors
 from ..reading.capture import Capture, Digest, capture
 from ..reading.page import View
-from ..scene.links import find, mesh_of
+from ..scene.links import find, made_from, mesh_of
 from ..status import status
 from ..steps import Pause, Routine, Runner
 from .building import Recipe
@@ -72,9 +72,9 @@ class Live:
             self._wanted = wanted
 
     def _update(self, captures: list[Capture], wanted: State, recipe: Recipe) -> Routine[None]:
-        def bring_to(goal: Recipe) -> Routine[None]:
+        def bring_to(goal: Recipe, these: list[Capture]) -> Routine[None]:
             good = {layer: [(digest, goal), (digest, recipe)] for layer, (digest, _) in wanted.items()}
-            if stale := [each for each in captures if self._shown.get(each.layer) not in good[each.layer]]:
+            if stale := [each for each in these if self._shown.get(each.layer) not in good[each.layer]]:
                 message, added = yield from make(stale, goal, leave_edit_mode=False)
                 self._shown |= {each.layer: good[each.layer][0] for each in stale}
                 status.say(message)
@@ -82,8 +82,12 @@ class Live:
                     # The one undo step that Live adds: without it, an undo could free objects that are still in use.
                     bpy.ops.ed.undo_push(message="Sketch→Mesh")
 
-        yield from bring_to(recipe.preview())
+        # An exact mesh is followed with no previews, so that it never turns soft between two strokes.
+        made = made_from(find(self.source), "MESH") if recipe.options.surface == "auto" else []
+        exact = {each.sketchlift.layer for each in made if len(each.data.loops) > 3 * len(each.data.polygons)}
+        yield from bring_to(recipe.preview(), [each for each in captures if each.layer not in exact])
+        yield from bring_to(recipe, [each for each in captures if each.layer in exact])
         until = time.monotonic() + _SECONDS_OF_REST
         while time.monotonic() < until and self._shown | wanted != self._shown:
             yield Pause.WAITING
-        yield from bring_to(recipe)
+        yield from bring_to(recipe, captures)

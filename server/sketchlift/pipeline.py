@@ -17,8 +17,10 @@ from .parts.labelling import category_from, label
 from .parts.names import PARTS_OF, part_names
 from .parts.network import PartNet
 from .parts.template import Template, template_of
+from .sketch.intent import marks_of
 from .sketch.normalise import Sketch
 from .solid.first_pass import FirstPass, first_pass
+from .solid.marking import as_filled, marked
 from .solid.surround import view_of
 from .surface.drawn import DrawnSide
 from .surface.fairing import BUILT, faired
@@ -55,12 +57,16 @@ def lift(
 
     progress("points")
     cloud, voxel = first.solid.surface(), first.solid.voxel
-    second_pass = options.quality != "preview" or options.solver != "grid"
+    exact = remodelled(sketch, cloud, first, options)  # A made thing, as extrusions, lathes and sweeps.
+    if marks := marks_of(sketch):  # The artist's own holes, recesses and bumps.
+        first = marked(first, marks)
+        cloud = first.solid.surface()
+    second_pass = not exact and (options.quality != "preview" or options.solver != "grid")
     if second_pass:  # The solid's maps from all around, fused into oriented points.
         cloud = fuse([view_of(cloud, camera, voxel) for camera in SURROUND], voxel)
 
     progress("mesh")
-    if exact := remodelled(sketch, cloud, first, options):  # A made thing, as extrusions, lathes and sweeps.
+    if exact:
         mesh, cloud, first = exact.mesh, cloud_on(exact.mesh, voxel), replace(first, camera=exact.lens.turn)
     elif second_pass:
         field = mended(poisson(cloud, voxel, options), first.solid)
@@ -73,7 +79,7 @@ def lift(
     mesh, cloud = dressed(light, mesh, cloud, sketch, first, options)
     names, part_of = part_names(template.names)
     of_vertices, of_points = (part_of[units] for units in units_at([mesh.vertices, cloud.points], template, first))
-    upright = to_upright(mesh, exact.lens if exact else None, first, sketch.to_sketch_frame[0, 0])
+    upright = to_upright(mesh, exact.lens if exact else None, first, sketch)
     result = Result(mesh, cloud, first.category, upright, names, of_vertices, of_points, mirrored)
     return result.moved(sketch.to_sketch_frame)
 
@@ -99,7 +105,7 @@ def three_stages(
     if template.category != category and (template.category or (sure and category in PARTS_OF)):  # Overruled.
         labelling = label(ready(PartNet, weights), sketch, category)
         template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
-    return template, first_pass(reading, category, sketch, options, voxel_for(options))
+    return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel_for(options))
 
 
 def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:

@@ -4,9 +4,11 @@ import numpy as np
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from ..exact.lens import Lens
+from ..exact.lens import Lens, lens_of
 from ..geometry.frames import similarity
 from ..geometry.vectors import face_crosses
+from ..sketch.intent import perspective_of
+from ..sketch.normalise import Sketch
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh, transformed
 
@@ -14,17 +16,18 @@ _NEVER_AT_REST = ("airplane", "bird", "fish", "gun", "human", "tool")
 _MOST_TILT = np.radians(14)
 
 
-def to_upright(mesh: Mesh, lens: Lens | None, first: FirstPass, scale: float) -> np.ndarray:
-    """The (4, 4) matrix from the canvas frame to the upright frame, where a canvas unit is `scale` long.
+def to_upright(mesh: Mesh, lens: Lens | None, first: FirstPass, sketch: Sketch) -> np.ndarray:
+    """The (4, 4) matrix from the canvas frame to the upright frame, in the drawing's own unit.
 
-    An exact mesh has its own `lens`, whose perspective is undone.
+    An exact mesh has its own `lens`, whose perspective is undone. So is that of the artist's view, if it is known.
     """
+    scale = sketch.to_sketch_frame[0, 0]
     if lens:
         to_object = np.linalg.inv(lens.matrix)
     else:
-        camera = first.camera
-        turn = camera.T if first.category in _NEVER_AT_REST else _settled(mesh.vertices @ camera) @ camera.T
-        to_object = similarity(turn, np.zeros(3))
+        to_object = np.linalg.inv(lens_of(first.camera, perspective_of(sketch)).matrix)
+        if first.category not in _NEVER_AT_REST:
+            to_object = similarity(_settled(transformed(mesh.vertices, to_object)), np.zeros(3)) @ to_object
     vertices = transformed(mesh.vertices, to_object) * scale
     low, high = vertices.min(0), vertices.max(0)
     foot = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2])

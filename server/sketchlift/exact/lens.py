@@ -25,13 +25,14 @@ _DOUBTS = np.array([0.1, 0.1, 0.03, 0.12])  # Of the network's pitch, yaw and ro
 class Lens:
     """The (3, 3) `turn` and then the (3,) `shift` take the object frame to one whose eye is at z = 1 / `strength`.
 
-    It is `ruled` if the drawing's straight lines gave it.
+    It is `ruled` if the drawing's straight lines gave it, and `known` if its strength is that of the artist's own view.
     """
 
     turn: np.ndarray
     shift: np.ndarray
     strength: float = 0
     ruled: bool = False
+    known: bool = False
 
     @cached_property
     def matrix(self) -> np.ndarray:
@@ -64,21 +65,23 @@ class Lens:
         """By a pitch, a yaw about the object's own upright, a roll, a strength, and a shift in x and y."""
         pitch_roll, yaw = Rotation.from_rotvec([[step[0], 0, step[2]], [0, step[1], 0]]).as_matrix()
         shift = self.shift + [step[4], step[5], 0]
-        return Lens(pitch_roll @ self.turn @ yaw, shift, self.strength + step[3], self.ruled)
+        strength = self.strength + step[3] * (not self.known)
+        return Lens(pitch_roll @ self.turn @ yaw, shift, strength, self.ruled, self.known)
 
     def about(self, origin: np.ndarray) -> "Lens":
         """The same camera, for an object frame whose origin is moved to that point."""
         return replace(self, shift=self.shift + self.turn @ origin)
 
 
-def lens_for(ink: Ink, camera: np.ndarray, aligned: np.ndarray, turned: bool) -> Lens:
+def lens_for(ink: Ink, camera: np.ndarray, aligned: np.ndarray, turned: bool, strength: float | None = None) -> Lens:
     """The network's `camera`, turned and given perspective so that straight lines run to its vanishing points.
 
     Where they give none, it is the one that is `aligned` with the soft surface. A `turned` thing has none to give.
+    A `strength` that is given is kept.
     """
     if np.abs(camera).max(1).min() > _SQUARE_ON:
         return Lens(np.round(camera), np.zeros(3))
-    first = Lens(aligned, np.zeros(3))
+    first = lens_of(aligned, strength)
     middles, along = _straight_lines(ink)
     if turned or len(along) < 4:
         return first
@@ -91,6 +94,10 @@ def lens_for(ink: Ink, camera: np.ndarray, aligned: np.ndarray, turned: bool) ->
         if (ruled or flat) and abs(step[0]) < _MOST_PITCH and abs(step[2]) < _MOST_ROLL:
             return replace(first.nudged(np.r_[step, 0, 0]), ruled=True)
     return first
+
+
+def lens_of(turn: np.ndarray, strength: float | None) -> Lens:
+    return Lens(turn, np.zeros(3), min(strength or 0, STRONGEST), known=strength is not None)
 
 
 def _vanishing(first: Lens, middles: np.ndarray, along: np.ndarray, reaches: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -129,9 +129,14 @@ def manifold_of(form: Form, segments: int) -> Manifold:
     return _manifold(form.vertices(form.values, segments), *form.faces(segments))
 
 
+def triangles_of(vertices: np.ndarray, faces: np.ndarray) -> Manifold:
+    """A closed mesh in which each triangle is a polygon, and shares its number with none of a model's."""
+    return _manifold(vertices, faces, (1 << 24) + np.arange(len(faces)))
+
+
 def _manifold(vertices: np.ndarray, faces: np.ndarray, polygons: np.ndarray) -> Manifold:
     triangles, names = np.ascontiguousarray(faces, np.uint64), polygons.astype(np.uint64)
-    return Manifold(Mesh64(np.array(vertices, order="C"), triangles, face_id=names))
+    return Manifold(Mesh64(np.array(vertices, float, order="C"), triangles, face_id=names))
 
 
 def edges_of(faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,11 @@ import cv2
 import numpy as np
 from manifold3d import ManifoldError
 
+from ..geometry.planes import grown, resized
+from ..geometry.raster import INK_SIZE, cells_of
+from ..sketch.intent import Mark, marks_of, perspective_of
+from ..sketch.lines import Lines
+from ..sketch.meanings import HOLE
 from ..sketch.normalise import Sketch
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh, Options, PointCloud
@@ -21,9 +26,11 @@ from .hollows import hollowed
 from .ink import Ink, ink_of
 from .joining import joined
 from .lens import Lens, lens_for
+from .marks import with_marks
 from .model import Model, built
 from .panels import with_panels
 from .polygons import polygonal
+from .probing import probes_of
 from .profile import FINEST
 from .spokes import with_spokes_and_spines
 from .verdict import NEVER_EXACT, has_sticks, has_the_shape, is_symmetric, keeps_the_lines, made_look
@@ -31,7 +38,6 @@ from .verdict import NEVER_EXACT, has_sticks, has_the_shape, is_symmetric, keeps
 _ONLY: dict[str, type[Form]] = {"lathe": Lathe, "extrude": Extrusion}
 _SEGMENTS = (FINEST, 48, 32, 24, 16, 12, 8)  # In a circle: the first that meets the face budget.
 _INK_POINTS = (10, 5000)  # A drawing with more is a scribble, and would only be slow to fail.
-_PROBES = 1200
 _ROUND = 0.8  # The share of a thing seen square on that a lathe must gather, or else it is taken area by area.
 
 
@@ -59,13 +65,13 @@ def remodelled(sketch: Sketch, cloud: PointCloud, first: FirstPass, options: Opt
 
 
 def _remodelled(sketch: Sketch, cloud: PointCloud, first: FirstPass, options: Options) -> Exact | None:
-    cautious, ink = options.surface == "auto", ink_of(sketch.lines, first.visible.outline)
+    marks = marks_of(sketch)
+    cautious, ink = options.surface == "auto", ink_of(_without_holes(sketch.lines, marks, first), first.visible.outline)
     if not _INK_POINTS[0] < len(ink.points) < _INK_POINTS[1] or (cautious and has_sticks(ink, first)):
         return None
-    every = len(cloud.points) // _PROBES + 1
-    surface = PointCloud(cloud.points[::every].astype(float), cloud.normals[::every].astype(float))
+    surface = probes_of(cloud, first.solid)
     camera, turned = aligned(first.camera, surface)
-    lens = lens_for(ink, first.camera, camera, turned)
+    lens = lens_for(ink, first.camera, camera, turned, perspective_of(sketch))
     look = made_look(surface, lens, ink, turned, options.quality == "preview")
     if cautious and not look:
         return None
@@ -82,7 +88,7 @@ def _remodelled(sketch: Sketch, cloud: PointCloud, first: FirstPass, options: Op
     if cautious and not keeps_the_lines(model, plain, ink):
         return None
     model = with_grooves(model, ink, evidence.has_like_sides)
-    return None if options.symmetry == "on" and not is_symmetric(model) else _meshed(model, options.faces)
+    return None if options.symmetry == "on" and not is_symmetric(model) else _meshed(model, marks, options.faces)
 
 
 def _plain(evidence: Evidence, ink: Ink, only: type[Form] | None, cautious: bool) -> Model | None:
@@ -97,11 +103,21 @@ def _plain(evidence: Evidence, ink: Ink, only: type[Form] | None, cautious: bool
     return hollowed(joined(model), evidence, ink) if model and sound else None
 
 
-def _meshed(model: Model, budget: int | None) -> Exact | None:
+def _without_holes(lines: Lines, marks: list[Mark], first: FirstPass) -> Lines:
+    """A hole that the network did not see is cut afterwards, so no form is to account for its rim."""
+    solid = resized(first.visible.outline, INK_SIZE) > 0
+    unseen = [mark.area for mark in marks if mark.meaning == HOLE and solid[mark.area].mean() > 0.75]
+    if not unseen:
+        return lines
+    within = grown(np.logical_or.reduce(unseen), 5)[cells_of(lines.points, INK_SIZE)]
+    return lines.only(~np.logical_and.reduceat(within, lines.first))
+
+
+def _meshed(model: Model, marks: list[Mark], budget: int | None) -> Exact | None:
     found = None
     for segments in _SEGMENTS if budget else _SEGMENTS[:2]:
         sound = all(form.is_sound(segments) for form in model.forms)
-        if sound and (mesh := polygonal(built(model, segments).manifold)):
+        if sound and (mesh := polygonal(with_marks(built(model, segments), marks, segments))):
             found = Exact(replace(mesh, vertices=model.lens.project(mesh.vertices)), model.lens)
             if budget is None or len(mesh.faces) <= budget:
                 break
