@@ -1,6 +1,6 @@
 """Sketchlift turns a line drawing into a point cloud and a closed mesh."""
 
-from .api import rebuild, reconstruct, redraw, segment, vary
+from .api import pose, rebuild, reconstruct, redraw, segment, vary
 from .commands.batch import FolderError
 from .wire.data import Mesh, PointCloud, Result, Strokes
 from .wire.errors import InputError, NoServerError, SketchliftError
@@ -14,6 +14,7 @@ __all__ = [
     "Result",
     "SketchliftError",
     "Strokes",
+    "pose",
     "rebuild",
     "reconstruct",
     "redraw",

@@ -5,6 +5,7 @@ A `source` is a path, a file's bytes, a Pillow image, a uint8 array of pixels, o
 the command of the same name, with underscores.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from .commands.batch import Source
@@ -12,7 +13,8 @@ from .commands.drawings import plan_redraw, plan_segment, plan_vary
 from .commands.meshes import plan_reconstruct
 from .commands.paths import PathLike
 from .commands.places import place_for
-from .wire.data import Options, PointCloud, Rebuilt, Request
+from .commands.posing import pose_strokes, posed
+from .wire.data import Options, PointCloud, Rebuilt, Request, Result
 
 
 def reconstruct(source: Source, output: PathLike | None = None, **settings: Any) -> Any:
@@ -39,3 +41,10 @@ def rebuild(cloud: PointCloud, **settings: Any) -> Rebuilt:
     """The closed mesh through a cloud that may have been edited, in the cloud's own frame."""
     place = place_for(settings)
     return place.ask(Request("rebuild", cloud, options=Options.from_dict(settings)))
+
+
+def pose(result: Result, strokes: Source, view: Sequence[float] = (0, 0), **settings: Any) -> Result:
+    """A rigged result with a limb bent onto each stroke. They are drawn from a `view`: an azimuth and an elevation."""
+    ask = place_for(settings).ask
+    Options.from_dict(settings)
+    return posed(result, pose_strokes(strokes, view), view, ask)

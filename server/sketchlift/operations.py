@@ -8,6 +8,9 @@ from threadpoolctl import ThreadpoolController
 from .asset.budget import within_budget
 from .asset.dressing import dressed_from_points
 from .asset.given import on_canvas
+from .asset.rigging.checks import check_figure, check_skeleton
+from .asset.rigging.fitting import rig_for, with_rig
+from .asset.rigging.posing import bent_onto
 from .geometry.frames import VIEWPOINTS
 from .networks.device import on_device
 from .networks.weights import ready
@@ -26,6 +29,7 @@ from .variants.sampling import BOLD, sample
 from .views.network import ViewNet
 from .views.sharpener import Sharpener
 from .wire.data import Answer, Drawings, Mesh, Options, PointCloud, Rebuilt, Request, Strokes
+from .wire.skeleton import Figure
 
 NETWORKS = (PartNet, SketchVAE, ViewNet, Sharpener)
 _NUMPY_THREADS = ThreadpoolController().select(internal_api="openblas")
@@ -55,6 +59,14 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
     if isinstance(request.source, PointCloud):
         progress("mesh")
         return _rebuilt(request.source, options, request.onto)
+    if request.skeleton:
+        check_skeleton(request.skeleton)
+    if isinstance(request.source, Figure):
+        progress("rig")
+        check_figure(request.source)
+        return rig_for(request.source, options, request.skeleton)
+    if request.kind == "pose" and request.skeleton and isinstance(request.source, Strokes):
+        return bent_onto(request.skeleton, request.source)
 
     progress("sketch")
     if request.kind == "ink":
@@ -62,7 +74,11 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
     sketch = normalise(request.source, request.side, options)
     if request.kind == "reconstruct":
         onto = request.onto and on_canvas(request.onto, sketch.to_sketch_frame)
-        return lift(sketch, options, weights, progress, onto).sized(options.size)
+        result = lift(sketch, options, weights, progress, onto)
+        if options.rig or options.rest_pose:
+            progress("rig")
+            result = with_rig(result, options)
+        return result.sized(options.size)
     if request.kind == "redraw":
         solid = three_stages(sketch, options, weights, progress)[1].solid
         surface = solid.surface()

@@ -22,7 +22,7 @@ def mesh_file(result: Result, format: str, note: str = "", materials: str = "") 
     if format == "ply":
         return _ply(mesh.vertices, "x y z", mesh.colours, result.vertex_parts, result.part_names, mesh.faces, note)
     if format != "stl":
-        return obj(mesh, note, materials) if format == "obj" else glb(mesh, note)
+        return obj(mesh, note, materials) if format == "obj" else glb(mesh, note, result.rig)
     import trimesh
 
     shape = trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)

@@ -8,7 +8,9 @@ import numpy as np
 
 from ..wire.colours import to_linear
 from ..wire.data import Mesh
+from ..wire.skeleton import Rig
 from .edges import shading
+from .joints import joint_nodes
 from .tangents import distinct_corners, tangents_of
 
 # glTF's own numbers.
@@ -17,7 +19,7 @@ _SAMPLER = {"magFilter": 9729, "minFilter": 9987, "wrapS": 33071, "wrapT": 33071
 _CLAY = [0.8, 0.8, 0.8, 1]
 
 
-def glb(mesh: Mesh, note: str) -> bytes:
+def glb(mesh: Mesh, note: str, rig: Rig | None = None) -> bytes:
     tree: dict[str, Any] = {"asset": {"version": "2.0", "generator": note or "Sketchlift"}}
     data = bytearray()
 
@@ -41,10 +43,10 @@ def glb(mesh: Mesh, note: str) -> bytes:
         image = added("images", {"name": name, "bufferView": view(png), "mimeType": "image/png"})
         return {"index": added("textures", {"source": image, "sampler": 0})}
 
-    attributes, index = _vertices(mesh)
+    attributes, index, vertex = _vertices(mesh)
     kind, dtype = (_SHORT, "<u2") if index.max() < 65535 else (_INT, "<u4")
     indices = {"bufferView": view(index.astype(dtype).tobytes(), target=_INDICES), "componentType": kind}
-    primitive = {
+    primitive: dict[str, Any] = {
         "attributes": {name: attribute(values) for name, values in attributes.items()},
         "indices": added("accessors", indices | {"count": index.size, "type": "SCALAR"}),
         "material": 0,
@@ -58,7 +60,21 @@ def glb(mesh: Mesh, note: str) -> bytes:
     if mesh.normal_map:
         material["normalTexture"] = texture(mesh.normal_map, "Normal")
     tree |= {"materials": [material], "meshes": [{"primitives": [primitive]}], "nodes": [{"mesh": 0}]}
-    tree |= {"scenes": [{"nodes": [0]}], "scene": 0, "buffers": [{"byteLength": len(data)}]}
+    if rig:
+        bones = {"bufferView": view(rig.bones[vertex].astype("<u2").tobytes(), target=_VERTICES), "type": "VEC4"}
+        primitive["attributes"] |= {
+            "JOINTS_0": added("accessors", bones | {"componentType": _SHORT, "count": len(vertex)}),
+            "WEIGHTS_0": attribute(rig.weights[vertex]),
+        }
+        binds = np.linalg.inv(rig.skeleton.frames).transpose(0, 2, 1).astype("<f4")
+        about = {"bufferView": view(binds.tobytes()), "componentType": _FLOAT, "count": len(binds), "type": "MAT4"}
+        tree["skins"] = [{"joints": list(range(1, len(binds) + 1)), "inverseBindMatrices": added("accessors", about)}]
+        tree["nodes"] = [{"mesh": 0, "skin": 0}, *joint_nodes(rig.pose or rig.skeleton, 1)]
+    tree |= {
+        "scenes": [{"nodes": sorted({0, len(tree["nodes"]) - 1})}],
+        "scene": 0,
+        "buffers": [{"byteLength": len(data)}],
+    }
 
     text = json.dumps(tree, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
@@ -66,8 +82,8 @@ def glb(mesh: Mesh, note: str) -> bytes:
     return head + text + struct.pack("<I4s", len(data), b"BIN") + data
 
 
-def _vertices(mesh: Mesh) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """glTF's attributes, and the faces' (F, 3) indices into them. A vertex is repeated at a seam or a sharp edge."""
+def _vertices(mesh: Mesh) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
+    """glTF's attributes, the faces' (F, 3) indices into them, and the vertex of each, which repeats at a seam."""
     normals, shaded = shading(mesh)
     if mesh.uvs is None:
         first, index = np.zeros(len(normals), int), shaded
@@ -82,4 +98,4 @@ def _vertices(mesh: Mesh) -> tuple[dict[str, np.ndarray], np.ndarray]:
             attributes["TANGENT"] = np.insert(tangents_of(mesh, mesh.uvs)[0], 3, 1, axis=1)
     elif mesh.colours is not None:  # They would darken a texture.
         attributes["COLOR_0"] = to_linear(mesh.colours[vertex])
-    return attributes, index
+    return attributes, index, vertex

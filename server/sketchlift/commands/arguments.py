@@ -69,6 +69,11 @@ def parser() -> argparse.ArgumentParser:
     add("--texture", type=int, metavar="N", help="the texture's side in pixels, or 0 for no colour (GLB: 1024)")
     add("--colours", action="store_true", default=None, help="give each vertex a colour (PLY: always)")
     add("--size", type=float, metavar="S", help="the longest side of the upright result, in the file's unit")
+    add("--rig", action="store_true", help="add a skeleton and skin weights, in a GLB")
+    add("--rest-pose", action="store_true", help="rig it, and stand a person in a T or an animal on straight legs")
+    add("--pose", type=Path, metavar="FILE", help="rig it, and bend a limb onto each stroke in this file")
+    angles = {"type": float, "nargs": 2, "metavar": ("AZIMUTH", "ELEVATION"), "default": (0, 0)}
+    add("--pose-view", help="the direction, in degrees, from which those strokes are drawn (0 0)", **angles)
     add("--points", action="store_true", help="also write NAME.points.ply")
     add("--preview", action="store_true", help="also write NAME.preview.png")
     add("--skip-finished", action="store_true", help="pass over drawings that were already made with these options")

@@ -1,5 +1,6 @@
 """`reconstruct`: drawings to meshes."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from .paths import (
     partner_of,
 )
 from .places import place_for
+from .posing import pose_strokes, posed
 
 FRAMES = ("upright", "sketch")
 _KEPT = "{} does not say what it was made from, so it was kept as newer than its drawing; --overwrite makes it again."
@@ -36,6 +38,8 @@ def plan_reconstruct(
     format: str | None = None,
     frame: str = "upright",
     side: Source | None = None,
+    pose: Source | None = None,
+    pose_view: Sequence[float] = (0, 0),
     points: bool = False,
     preview: bool = False,
     skip_finished: bool = False,
@@ -46,7 +50,12 @@ def plan_reconstruct(
     if output is None and (format or points or preview):
         raise InputError("A format, a point cloud file or a preview picture needs an output path.")
     tasks, side = tasks_for(source), as_path(side)
-    destination = None if output is None else Destination.of(output, format, FORMATS, tasks[0].in_folder)
+    bends = None if pose is None else pose_strokes(pose, pose_view)
+    settings |= {"rig": True} if bends or settings.get("rest_pose") else {}
+    formats = sorted(FORMATS, key=lambda each: each != "glb") if settings.get("rig") else FORMATS
+    destination = None if output is None else Destination.of(output, format, tuple(formats), tasks[0].in_folder)
+    if settings.get("rig") and destination and destination.format != "glb":
+        raise InputError("Only a GLB file holds a rig, so choose that format.")
     side_folder = drawings_in(side) if isinstance(side, Path) and is_folder(side) else []
     if tasks[0].in_folder and side is not None and not side_folder:
         raise InputError("A folder of drawings needs a folder of side drawings with the same names.")
@@ -57,14 +66,15 @@ def plan_reconstruct(
     if options.size and frame != "upright":
         raise InputError("A size is for the upright frame: the sketch frame always lies on the drawing.")
 
-    sides = by_stem(side_folder)
+    sides, how_posed = by_stem(side_folder), [repr((bends.to_lists(), *map(float, pose_view)))] if bends else []
 
     def side_of(task: Task) -> Any:
         return partner_of(Path(str(task.source)), side_folder[0].parent, sides) if sides else side
 
     def made(request: Request) -> Result:
         result = place.ask(request)
-        return result.moved(result.to_upright) if frame == "upright" else result
+        result = result.moved(result.to_upright) if frame == "upright" else result
+        return posed(result, bends, pose_view, place.ask) if bends else result
 
     def as_in(format: str, result: Result) -> Result:
         return result.moved(Z_UP) if frame == "upright" and format in Z_UP_FORMATS else result
@@ -74,7 +84,7 @@ def plan_reconstruct(
         request = Request("reconstruct", drawing, None if beside is None else as_drawing(beside), options)
         if destination is None:
             return Outcome(made(request)), {}
-        mesh, origin = destination.path(task.name), origin_of(request, frame, place.maker())
+        mesh, origin = destination.path(task.name), origin_of(request, frame, place.maker(), *how_posed)
         material, texture, normal_map = companions_of(mesh)
         beside_obj = destination.format == "obj" and bool(options.texture)
         named = material.name * beside_obj

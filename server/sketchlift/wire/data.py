@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from .errors import InputError
+from .skeleton import Figure, Rig, Rigged, Skeleton
 from .strokes import Strokes
 from .vocabulary import CHOICES
 
 MOST_FUSED = 16
 MOST_POINTS = 2_000_000
-KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild", "ink")
+KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild", "ink", "rig", "pose")
 FEWEST_FACES = 100
 THICKNESSES = (0.1, 4)
 TEXTURE_SIZES = (16, 4096)
@@ -43,6 +44,8 @@ class Options:
     colours: bool = False
     size: float | None = None
     device: str = "auto"
+    rig: bool = False
+    rest_pose: bool = False
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
@@ -54,7 +57,8 @@ class Options:
             check_number("number of faces", self.faces, int, FEWEST_FACES, 10_000_000)
         if not (isinstance(self.texture, Integral) and self.texture == 0):
             check_number("texture's side, if not 0,", self.texture, int, *TEXTURE_SIZES)
-        check_choice("colours", self.colours, (False, True))
+        for name in ("colours", "rig", "rest_pose"):
+            check_choice(name, getattr(self, name), (False, True))
         if self.size is not None:
             check_number("size", self.size, float, 1e-6, 1_000_000)
         check_number("thickness", self.thickness, float, *THICKNESSES)
@@ -150,6 +154,7 @@ class Result:
     vertex_parts: np.ndarray
     point_parts: np.ndarray
     mirrored: bool = False
+    rig: Rig | None = None
 
     def moved(self, matrix: np.ndarray) -> "Result":
         """The result under a (4, 4) matrix, which may be projective."""
@@ -162,6 +167,7 @@ class Result:
             mesh=replace(self.mesh, vertices=transformed(self.mesh.vertices, matrix)),
             cloud=replace(self.cloud, points=transformed(self.cloud.points, matrix), normals=normals),
             to_upright=self.to_upright @ np.linalg.inv(matrix),
+            rig=self.rig and self.rig.moved(lambda points: transformed(points, matrix)),
         )
 
     def sized(self, size: float | None) -> "Result":
@@ -222,10 +228,11 @@ class Request:
 
     `count`, `strength` and `seed` are for `vary`. A request replaces any earlier one with the same `live` key.
     `onto` is a remeshed result, which takes the place of the mesh that is made and gets its parts and colours.
+    `rig` takes a figure, and binds it to the `skeleton` if one is given. `pose` bends the `skeleton` onto strokes.
     """
 
     kind: str
-    source: Drawing | PointCloud
+    source: Drawing | PointCloud | Figure
     side: Drawing | None = None
     options: Options = Options()
     count: int = 4
@@ -233,6 +240,7 @@ class Request:
     seed: int = 0
     live: str | None = None
     onto: Mesh | None = None
+    skeleton: Skeleton | None = None
 
     def __post_init__(self) -> None:
         check_choice("kind of request", self.kind, KINDS)
@@ -243,6 +251,10 @@ class Request:
             raise InputError("A mesh is rebuilt from a point cloud, and everything else is made from a drawing.")
         if isinstance(self.source, Mesh) or isinstance(self.side, Mesh) or not isinstance(self.onto, Mesh | None):
             raise InputError("A mesh can be given only as `onto`, and nothing else can.")
+        if isinstance(self.source, Figure) != (self.kind == "rig"):
+            raise InputError("A rig is made for a figure, and nothing else is.")
+        if self.kind == "pose" and not (isinstance(self.source, Strokes) and isinstance(self.skeleton, Skeleton)):
+            raise InputError("A pose needs strokes and a skeleton.")
 
 
-Answer = Result | Segmentation | Drawings | Rebuilt | Picture
+Answer = Result | Segmentation | Drawings | Rebuilt | Picture | Rigged | Skeleton

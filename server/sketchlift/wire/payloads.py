@@ -8,6 +8,8 @@ import numpy as np
 from .data import Answer, Drawings, Mesh, Options, Picture, PointCloud, Rebuilt, Request, Result, Segmentation, Strokes
 from .errors import InputError, ProtocolError, error_from
 from .messages import MOST_BYTES, Message
+from .skeleton import Figure, Rigged, Skeleton
+from .skeleton_arrays import flattened, gathered
 from .strokes import Paint
 
 _SETTINGS = ("count", "strength", "seed", "live")
@@ -22,6 +24,7 @@ def request_message(request_id: str, request: Request) -> Message:
     options = {name: value for name, value in options.items() if value != np.asarray(getattr(Options, name)).tolist()}
     numbers = {"count": int(request.count), "strength": float(request.strength), "seed": int(request.seed)}
     arrays = _arrays("drawing", request.source) | _arrays("side", request.side) | _arrays("onto", request.onto)
+    arrays |= flattened("skeleton", request.skeleton)
     return Message(request.kind, request_id, {"options": options, "live": request.live, **numbers}, arrays)
 
 
@@ -31,10 +34,12 @@ def check_size(request: Message) -> None:
 
 
 def read_request(message: Message) -> Request:
-    source, options = _source("drawing", message.arrays), message.body.get("options", {})
+    source = gathered("figure", message.arrays) or _source("drawing", message.arrays)
+    options = message.body.get("options", {})
     if source is None or not isinstance(options, dict):
         raise ProtocolError("The request needs a drawing, and its options must be a map.")
     settings = {name: message.body[name] for name in _SETTINGS if name in message.body}
+    settings["skeleton"] = gathered("skeleton", message.arrays)
     side, onto = _source("side", message.arrays), _source("onto", message.arrays)
     return Request(message.kind, source, side, Options.from_dict(options), **settings, onto=onto)
 
@@ -42,6 +47,9 @@ def read_request(message: Message) -> Request:
 def answer_message(request_id: str, answer: Answer) -> Message:
     if isinstance(answer, Rebuilt | Picture):
         return Message("mesh" if isinstance(answer, Rebuilt) else "picture", request_id, {}, _typed(**vars(answer)))
+    if isinstance(answer, Rigged | Skeleton):
+        kind = "rigged" if isinstance(answer, Rigged) else "skeleton"
+        return Message(kind, request_id, {}, flattened(kind, answer))
     if isinstance(answer, Result):
         parts = {"vertex_parts": answer.vertex_parts, "point_parts": answer.point_parts}
         cloud = {"points": answer.cloud.points, "normals": answer.cloud.normals, "point_colours": answer.cloud.colours}
@@ -51,7 +59,7 @@ def answer_message(request_id: str, answer: Answer) -> Message:
             "mirrored": answer.mirrored,
         }
         arrays = _typed(**vars(answer.mesh), **cloud, **parts, to_upright=answer.to_upright)
-        return Message("result", request_id, body, arrays)
+        return Message("result", request_id, body, arrays | flattened("rig", answer.rig))
     if isinstance(answer, Segmentation):
         knots = {"knot_points": answer.knot_points, "knot_units": answer.knot_units}
         body = {"category": answer.category, "names": answer.names, "parents": answer.parents}
@@ -69,11 +77,14 @@ def read_answer(message: Message) -> Answer:
                 return Rebuilt(a["vertices"], a["faces"], a["nearest"], **_extras(a))
             case "picture":
                 return Picture(a["pixels"])
+            case "rigged" | "skeleton":
+                return gathered(message.kind, a)
             case "result":
                 mesh = Mesh(a["vertices"], a["faces"], **_extras(a))
                 cloud = PointCloud(a["points"], a["normals"], a.get("point_colours"))
                 parts = tuple(body["part_names"]), a["vertex_parts"], a["point_parts"]
-                return Result(mesh, cloud, body["category"], a["to_upright"], *parts, bool(body.get("mirrored")))
+                more: dict[str, Any] = {"mirrored": bool(body.get("mirrored")), "rig": gathered("rig", a)}
+                return Result(mesh, cloud, body["category"], a["to_upright"], *parts, **more)
             case "parts":
                 units = body["category"], tuple(body["names"]), tuple(body["parents"])
                 ink = Strokes(a["points"], a["counts"]), a["point_units"]
@@ -109,6 +120,8 @@ def _typed(**values: Any) -> dict[str, np.ndarray]:
 
 
 def _arrays(role: str, source: Any) -> dict[str, np.ndarray]:
+    if isinstance(source, Figure):
+        return flattened("figure", source)
     if isinstance(source, Strokes | PointCloud | Mesh):
         return {f"{role}.{name}": array for name, array in _typed(**vars(source)).items()}
     if isinstance(source, bytes):

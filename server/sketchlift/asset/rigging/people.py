@@ -1,0 +1,170 @@
+"""The skeleton of a person. The shape proposes where the limbs are, and the drawing's labels weigh in."""
+
+import numpy as np
+
+from .body import Body
+from .chains import (
+    FORWARD,
+    HEAD,
+    LEFT,
+    SIDES,
+    SPINE,
+    UP,
+    Chain,
+    along,
+    chain,
+    direction,
+    limb_joints,
+    line_through,
+    misfit,
+    pinches,
+    shares_on,
+    to_the_tip,
+    travelled,
+)
+
+
+def person(body: Body) -> list[Chain]:
+    skull = _skull(body)
+    legs = _legs(body, skull)
+    shared = legs[0][: max(np.isin(legs[0], legs[1]).sum(), 1)]
+    down = line_through(body.centres[legs[0]])
+    fork = _fork(body, legs)
+    neck = _neck(body, line_through(np.vstack([body.centres[shared[:1]], down[1 : fork + 1]])))
+    hips = _hips(body, down, fork, neck)
+    thighs = [_leg_line(body, body.centres[path], hips, neck) for path in legs]
+    thighs.sort(key=lambda line: -line[: len(line) * 2 // 3, 0].mean())
+    trunk = _trunk(body, down, hips, neck, body.centres[skull])
+    chains = [chain(body, SPINE, ("torso",) * 3 + ("head",) * 2, None, trunk, np.array([UP, FORWARD]))]
+    for (side, way), arm in zip(SIDES.items(), _arms(body, trunk, thighs, skull)):
+        names = tuple(f"{name}.{side}" for name in ("upper_arm", "forearm", "hand"))
+        flex = np.array([direction(way * LEFT - UP), FORWARD])
+        chains.append(chain(body, names, "arm", "chest", limb_joints(arm, 0.42, 0.79), flex))
+    for (side, way), leg in zip(SIDES.items(), thighs):
+        names = tuple(f"{name}.{side}" for name in ("thigh", "shin", "foot"))
+        leg = _from_the_socket(body, leg, hips, way)
+        chains.append(chain(body, names, "leg", "hips", limb_joints(leg, 0.44, 0.85), np.array([-UP, -FORWARD])))
+    return chains
+
+
+def _skull(body: Body) -> int:
+    """High, large and over the middle."""
+    x, y, _ = body.centres.T
+    middle = np.average(x, weights=body.areas * body.radii)
+    score = y + 2.2 * body.radii - 0.6 * np.abs(x - middle) + 0.12 * body.share(*HEAD)
+    return int((score + 0.25 * (body.radii / body.radii.max() / 0.35).clip(max=1)).argmax())
+
+
+def _legs(body: Body, skull: int) -> list[np.ndarray]:
+    """Two paths from the skull, to ends that are low, far away, and apart for long."""
+    routes = body.central(skull)
+    length = routes.total()
+    score = 0.7 * length - 0.8 * body.centres[:, 1] + routes.total(body.share("leg") - body.share("arm")) * 0.3
+    score += 0.15 * (body.share("leg") - body.share("arm"))
+    first = routes.to(score.argmax())
+    # Legs that touch still have a line each.
+    free = body.free_of(first)
+    routes = body.routes(skull, body.radii**-1.5 * (1 + 2 * (1 - free) * (length > 0.55 * length[first[-1]])))
+    own = routes.total(free)
+    parted = routes.total() - own
+    early = (0.4 * length[first[-1]] - parted).clip(0)
+    return [first, routes.to((score + 1.5 * own.clip(max=0.3) - 2.5 * early).argmax())]
+
+
+def _fork(body: Body, legs: list[np.ndarray]) -> int:
+    """The place, on the first leg's line, below which the second leg's keeps apart."""
+    first, second = (line_through(body.centres[path]) for path in legs)
+    apart = np.linalg.norm(first[:, None] - second, axis=2).min(1)
+    parted = apart > 0.8 * body.interior.depth(first) + body.interior.voxel / 2
+    return int(np.clip(misfit(~parted * 1.0, parted * 1.0).argmin(), 0.25 * len(first), 0.88 * len(first)))
+
+
+def _neck(body: Body, line: np.ndarray) -> np.ndarray:
+    """Where a line from the skull to the crotch is pinched, a little way out of the skull."""
+    depth, way = body.interior.depth(line) + 1e-6, travelled(line)
+    labels = misfit(shares_on(body, line, *HEAD), shares_on(body, line, "torso", "arm", "leg"))
+    cost = pinches(body, line) + 0.8 * labels + 0.12 * np.log((way + 1e-6) / (1.3 * depth[0])) ** 2
+    return line[cost[: len(line) * 3 // 4].argmin()]
+
+
+def _hips(body: Body, down: np.ndarray, fork: int, neck: np.ndarray) -> np.ndarray:
+    """Just over the fork, or higher if the legs are drawn together or under a skirt."""
+    top = int(np.linalg.norm(down - neck, axis=1).argmin())
+    step = travelled(down)[1] + 1e-9
+    index = np.arange(len(down))
+    usual = top + 0.4 * (len(down) - top)
+    labels = misfit(shares_on(body, down, "torso", *HEAD), shares_on(body, down, "leg"))
+    likely = fork - 0.35 * body.interior.depth(down[fork]) / step
+    cost = (np.abs(index - likely) + 0.5 * np.abs(index - usual)) / len(down) + labels
+    cost[index < top + 0.25 * (len(down) - top)] += 9
+    point = down[cost.argmin()]
+    left, right = (body.interior.reach(point, side * LEFT) for side in (1, -1))
+    limit = body.interior.depth(point)
+    return body.interior.within(point + LEFT * np.clip((left - right) / 2, -limit, limit))
+
+
+def _trunk(body: Body, down: np.ndarray, hips: np.ndarray, neck: np.ndarray, skull: np.ndarray) -> np.ndarray:
+    """The joints from the hips to the top of the head."""
+    top, bottom = (int(np.linalg.norm(down - point, axis=1).argmin()) for point in (neck, hips))
+    base = neck + direction(hips - neck, -UP) * min(0.3 * body.interior.depth(neck), 0.1 * np.linalg.norm(hips - neck))
+    back = along(np.vstack([hips, down[bottom - 1 : top : -1], base]), [0.28, 0.6])
+    back = (back + along(np.array([hips, base]), [0.28, 0.6])) / 2
+    way = direction(direction(skull - neck) + UP / 2)
+    chin = neck + (skull - neck) * 0.25
+    return np.vstack([hips, back, base, chin, skull + way * 0.8 * body.interior.reach(skull, way)])
+
+
+def _leg_line(body: Body, points: np.ndarray, hips: np.ndarray, neck: np.ndarray) -> np.ndarray:
+    line = line_through(points)
+    start = min(int(np.linalg.norm(line - hips, axis=1).argmin()), len(line) - 2)
+    return line_through(to_the_tip(body, line[start:]))
+
+
+def _from_the_socket(body: Body, leg: np.ndarray, hips: np.ndarray, way: int) -> np.ndarray:
+    """The line begins beside the hips, halfway out to the skin."""
+    width = min(body.interior.reach(hips, way * LEFT), 1.8 * body.interior.depth(hips))
+    socket = hips + way * LEFT * 0.5 * width
+    clear = np.linalg.norm(leg - hips, axis=1) > 1.2 * width
+    clear[len(leg) // 2 :] = True
+    return line_through(np.vstack([socket, leg[clear.argmax() :]]))
+
+
+def _arms(body: Body, trunk: np.ndarray, legs: list[np.ndarray], skull: int) -> list[np.ndarray]:
+    """On each side, the path from the shoulder that takes in the most of what no other bone does."""
+    spine = line_through(trunk[:4])
+    torso, head, *lower = (
+        np.unique([body.nearest(point) for point in line[::2]]) for line in (spine, line_through(trunk[4:]), *legs)
+    )
+    clear_of_head = body.free_of(np.r_[head, skull])
+    clear_of_legs = body.free_of(np.concatenate(lower))
+    free = np.minimum(body.free_of(torso), np.minimum(clear_of_head, clear_of_legs))
+    up = direction(trunk[3] - trunk[0])
+    height = np.linalg.norm(trunk[3] - trunk[0])
+    girth = np.median(body.interior.depth(spine))
+    widths = [[body.interior.reach(point, way * LEFT) for point in spine[12:36:3]] for way in SIDES.values()]
+    width = float(np.clip(np.percentile(widths, 25), girth, 1.7 * girth))
+    collar = trunk[3] - up * min(0.17 * height, 0.8 * girth + 0.02)
+    worth = free * (0.7 + 0.6 * body.share("arm") - 0.4 * body.share(*HEAD, "leg")) - 0.25
+    worth -= (1 - clear_of_head) * 0.5 + (1 - clear_of_legs) * 0.3
+    arms = []
+    for way in SIDES.values():
+        shoulder = collar + way * LEFT * min(width, 0.75 * body.interior.reach(collar, way * LEFT))
+        across = (body.centres - collar) @ LEFT * way
+        routes = body.routes(body.nearest(shoulder), (1.5 - free + (across < 0)) * body.radii**-0.7)
+        behind = ((collar - body.centres) @ FORWARD > girth) & (across < width)
+        gain = routes.total(worth - 0.6 * behind - 0.4 * (across < 0)) + 0.1 * across.clip(max=2 * width)
+        path = routes.to(gain.argmax())
+        arms.append(_from_the_shoulder(body, path, free[path], shoulder, way, height))
+        worth = worth - (1 - body.free_of(path[free[path] > 0.5])) if (free[path] > 0.5).any() else worth
+    return arms
+
+
+def _from_the_shoulder(
+    body: Body, path: np.ndarray, free: np.ndarray, shoulder: np.ndarray, way: int, height: float
+) -> np.ndarray:
+    """An arm that does not stand out from the trunk is taken to hang along it."""
+    points = body.centres[path[(free > 0.5).argmax() :]]
+    if not (free > 0.5).any() or travelled(np.vstack([shoulder, points]))[-1] < 0.3 * height:
+        levels = shoulder - np.outer([0.4, 0.8], UP) * height
+        points = np.array([point + way * LEFT * 0.6 * body.interior.reach(point, way * LEFT) for point in levels])
+    return line_through(to_the_tip(body, np.vstack([shoulder, points])))

@@ -1,0 +1,103 @@
+"""Skin weights by bone heat, after Baran and Popović: each bone warms its own skin, and the heat spreads."""
+
+import numpy as np
+from scipy.sparse import coo_matrix, diags
+from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.linalg import splu
+from scipy.spatial.distance import cdist
+
+from ...geometry.vectors import dots, face_crosses
+from ...wire.data import Mesh
+from ...wire.skeleton import WEIGHT_STEPS, Rig, Skeleton
+from .body import Body
+from .chains import chains_in
+
+_SPREAD = 0.4  # How far a weight fades, as a share of the body's radius there.
+_INWARD = 0.55  # How far toward its ball's centre a vertex is taken, to find its bone.
+_BULK = 0.5  # How much of its radius a bone reaches out by.
+_STATIONS = np.linspace(0.1, 0.9, 5)
+
+
+def skinned(mesh: Mesh, body: Body, skeleton: Skeleton) -> Rig:
+    own = np.eye(len(skeleton.names))[_owners(mesh, body, skeleton)]
+    reach = (_SPREAD * body.radii[body.ball_of]).clip(1.2 * body.interior.voxel, 0.035)
+    return strongest(skeleton, _each_leading(_shared_by_twins(_diffused(mesh, own, reach), body, skeleton)))
+
+
+def strongest(skeleton: Skeleton, weights: np.ndarray) -> Rig:
+    """From (V, B) weights, each vertex's four largest. The fifth is taken off them, so that a bone fades out."""
+    weights = np.pad(weights, [(0, 0), (0, max(5 - weights.shape[1], 0))])
+    bones = np.argsort(-weights, axis=1)[:, :5]
+    largest = np.take_along_axis(weights, bones, 1)
+    largest = (largest[:, :4] - largest[:, 4:]) + [1e-9, 0, 0, 0]
+    steps = np.floor(largest / largest.sum(1, keepdims=True) * WEIGHT_STEPS)
+    steps[:, 0] += WEIGHT_STEPS - steps.sum(1)
+    return Rig(skeleton, (bones[:, :4] * (steps > 0)).astype(np.int32), (steps / WEIGHT_STEPS).astype(np.float32))
+
+
+def _owners(mesh: Mesh, body: Body, skeleton: Skeleton) -> np.ndarray:
+    """(V,) the bone that is nearest through the inside of the body."""
+    stations = skeleton.heads[:, None] + _STATIONS[:, None] * (skeleton.tails - skeleton.heads)[:, None]
+    bulk = np.median(body.interior.depth(stations), axis=1)
+    bulk = np.where(np.isin(np.arange(len(bulk)), skeleton.parents), bulk, body.interior.depth(stations).max(1))
+    balls = (cdist(stations.reshape(-1, 3), body.centres) - body.radii / 2).argmin(1)
+    straight = cdist(body.centres[balls], body.centres)
+    through = dijkstra(body.links, indices=balls)
+    # The way round, from a ball to the stretch of a bone that is nearest to it.
+    straight, through = (each.reshape(len(bulk), len(_STATIONS), -1).min(1) for each in (straight, through))
+    detours = (through - 1.3 * straight).clip(0)
+
+    points = (mesh.vertices + _INWARD * (body.centres[body.ball_of] - mesh.vertices)).astype(np.float32)
+    heads, spans = skeleton.heads.astype(np.float32), (skeleton.tails - skeleton.heads).astype(np.float32)
+    lengths = dots(spans, spans)
+    ahead = points @ spans.T - dots(heads, spans)
+    shares = (ahead / lengths).clip(0, 1)
+    squares = (
+        dots(points, points)[:, None]
+        - 2 * points @ heads.T
+        + dots(heads, heads)
+        - shares * (2 * ahead - shares * lengths)
+    )
+    distances = np.sqrt(squares.clip(0))
+    chains = chains_in(skeleton)
+    costs = distances + detours.T[body.ball_of]
+    best = (costs - _BULK * bulk).argmin(1)
+    # Within a chain the joints alone decide, however thick its bones are.
+    return np.where(chains == chains[best, None], costs, np.inf).argmin(1)
+
+
+def _diffused(mesh: Mesh, own: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    """Solves (A / reach² - Δ) w = A / reach² own, with the cotangent Laplacian."""
+    count, faces = len(mesh.vertices), mesh.faces
+    doubled = np.linalg.norm(face_crosses(mesh.vertices, faces), axis=1) + 1e-14
+    a, b, c = (faces[:, np.roll([0, 1, 2], -k)].ravel() for k in range(3))
+    here = mesh.vertices[a]
+    # Only positive weights keep the heat between 0 and 1.
+    cotangents = (dots(mesh.vertices[b] - here, mesh.vertices[c] - here) / doubled.repeat(3)).clip(0.01, 50)
+    links = coo_matrix((cotangents / 2, (b, c)), (count, count))
+    links = links + links.T
+    hold = np.bincount(a, doubled.repeat(3) / 6, count) / reach**2 + 1e-9
+    system = (diags(np.asarray(links.sum(1)).ravel() + hold) - links).tocsc()
+    solver = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    return solver.solve(own * hold[:, None])
+
+
+def _shared_by_twins(weights: np.ndarray, body: Body, skeleton: Skeleton) -> np.ndarray:
+    """Where a left and a right bone lie in one limb, each moves all of it by half, and does not split it."""
+    for left, name in enumerate(skeleton.names):
+        if name.endswith(".L") and (twin := f"{name[:-1]}R") in skeleton.names:
+            pair = [left, skeleton.names.index(twin)]
+            tails = skeleton.tails[pair]
+            if np.linalg.norm(tails[0] - tails[1]) < body.interior.depth(tails.mean(0)) + body.interior.voxel / 2:
+                weights[:, pair] = weights[:, pair] @ [[0.55, 0.45], [0.45, 0.55]]
+    return weights
+
+
+def _each_leading(weights: np.ndarray) -> np.ndarray:
+    """A short bone's heat may be drowned by its neighbours', and is then raised until it leads somewhere."""
+    for _ in range(3):
+        idle = np.flatnonzero(np.bincount(weights.argmax(1), minlength=weights.shape[1]) < 3)
+        for bone in idle:
+            third = np.sort(weights[:, bone] / weights.max(1))[-3]
+            weights[:, bone] *= 1.1 / max(third, 0.02)
+    return weights
