@@ -7,6 +7,7 @@ import torch
 from scipy.spatial import cKDTree
 from scipy.special import softmax
 
+from ..geometry.raster import INK_SIZE
 from ..networks.device import fast_arithmetic
 from ..sketch.lines import Lines, trace
 from ..sketch.normalise import Sketch
@@ -39,7 +40,8 @@ class Labelling:
         samples, points = (
             np.column_stack([s.points, 9.0 * self.on_own_strokes * s.owner]) for s in (self.samples, lines)
         )
-        return cKDTree(samples).query(points)[1]
+        asked = lines.spaced(0.5 / INK_SIZE)  # A tablet gives many points to a pixel.
+        return cKDTree(samples).query(points[asked])[1][np.cumsum(asked) - 1]
 
 
 @torch.inference_mode()

@@ -39,6 +39,8 @@ class Lines:
         steps = np.diff(self.points, axis=0, append=self.points[-1:])
         steps[self.first + self.counts - 1] = 0
         pieces = (np.maximum(*np.abs(steps).T) / spacing).astype(np.int64) + 1
+        if (pieces == 1).all():
+            return self
         segment = np.repeat(np.arange(len(pieces)), pieces)
         share = (np.arange(len(segment)) - (np.cumsum(pieces) - pieces)[segment]) / pieces[segment]
         return Lines(self.points[segment] + share[:, None] * steps[segment], np.add.reduceat(pieces, self.first))
@@ -60,10 +62,14 @@ class Lines:
         return Lines(np.stack([np.interp(wanted, along, axis) for axis in self.points.T], 1), counts)
 
     def thinned(self, spacing: float) -> "Lines":
-        """Without the points that come within about `spacing` of the last, ends aside."""
-        kept = np.diff(self.travelled()[0] // spacing, prepend=-1) > 0
-        kept[self.first + self.counts - 1] = True
+        kept = self.spaced(spacing)
         return Lines(self.points[kept], np.add.reduceat(kept, self.first, dtype=np.int64))
+
+    def spaced(self, spacing: float) -> np.ndarray:
+        """(N,) bool: all points but those that come within about `spacing` of the last, ends aside."""
+        kept = np.diff(np.floor(self.travelled()[0] / spacing), prepend=-1) > 0
+        kept[self.first + self.counts - 1] = True
+        return kept
 
     def smoothed(self, rounds: int) -> "Lines":
         """With the ends kept."""

@@ -30,9 +30,8 @@ class Lattice:
     def carry(self, points: np.ndarray, values: np.ndarray) -> np.ndarray:
         """(V, C) values interpolated at (N, 2) points; NaN outside the mesh."""
         cell, weights = _locate(points)
-        triangle = self.of_cell[cell]
-        found = np.einsum("nk,nkc->nc", weights, values[self.triangles[triangle]])
-        return np.where(triangle[:, None] >= 0, found, np.nan)
+        corners = np.concatenate([values[self.triangles], np.full((1, 3, values.shape[1]), np.nan)])  # The last is -1.
+        return np.einsum("nk,nkc->nc", weights, corners.take(self.of_cell[cell], 0))
 
 
 def triangulate(lines: Lines, template: Template) -> Lattice:
@@ -43,7 +42,7 @@ def triangulate(lines: Lines, template: Template) -> Lattice:
     covered = np.concatenate(
         [centres + offset for offset in np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]) / 2 / _RASTER]
     )
-    cells = np.unique(_locate(np.concatenate([covered, lines.points, template.points]))[0])
+    cells = np.flatnonzero(np.bincount(_locate(np.concatenate([covered, lines.points, template.points]))[0]))
 
     (u, v), upper = np.divmod(cells // 2, _CELLS), cells % 2
     corners = np.stack(

@@ -111,8 +111,10 @@ def _are_xs_and_ys(strokes: list[Any]) -> bool:
 
 
 def _line(stroke: Any) -> np.ndarray:
-    plain = isinstance(stroke, np.ndarray) or set(map(len, stroke)) == {2}
-    points = np.asarray(stroke)[:, :2] if plain else np.asarray([point[:2] for point in stroke])
+    if isinstance(stroke, np.ndarray):
+        points = stroke[:, :2]
+    else:  # NumPy reads two flat lists several times as fast as a list of pairs.
+        points = np.array([[point[0] for point in stroke], [point[1] for point in stroke]]).T
     if isinstance(stroke, str | dict) or points.dtype.kind not in "iuf":
         raise ValueError
     return points.reshape(len(points), 2)
