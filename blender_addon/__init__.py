@@ -3,11 +3,11 @@
 import bpy
 
 from . import settings
-from .ui import marking, menus, operators, panel, waiting
-from .work import background, server
+from .ui import marking, menus, operators, panel, set_up, waiting
+from .work import background, server, setting_up
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (*settings.CLASSES, *operators.CLASSES, marking.Mark, *panel.CLASSES)
+    (*settings.CLASSES, *operators.CLASSES, marking.Mark, *panel.CLASSES, *set_up.CLASSES)
 )
 
 
@@ -21,6 +21,7 @@ def register() -> None:
 def unregister() -> None:
     waiting.abandon()
     background.stop()
+    setting_up.stop()
     server.stop()
     menus.detach()
     settings.detach()

@@ -31,14 +31,22 @@ _TIPS = {
     ("symmetry", "auto"): "Add hidden parts from their mirror images, if the subject seems symmetric",
     ("symmetry", "on"): "Make the two halves equal",
     ("symmetry", "off"): "Never mirror",
+    ("device", "auto"): "The graphics card if it works, and otherwise the processor",
+    ("device", "cpu"): "The processor, which leaves the graphics card's memory to Blender",
+    ("device", "cuda"): "An NVIDIA graphics card",
+    ("device", "mps"): "The graphics of an Apple silicon Mac",
     ("category", "auto"): "Let Sketchlift decide",
     ("view", "auto"): "Let Sketchlift decide",
 }
 
 
+def _label(word: str) -> str:
+    return word.upper() if word in ("cpu", "cuda", "mps") else word.capitalize()
+
+
 def _choice(option: str, label: str, description: str, tip: str = "", **more: object) -> object:
     words, default = enumerate(vocabulary.CHOICES[option]), getattr(data.Options, option)
-    items = [(word, word.capitalize(), _TIPS.get((option, word), tip.format(word)), number) for number, word in words]
+    items = [(word, _label(word), _TIPS.get((option, word), tip.format(word)), number) for number, word in words]
     return EnumProperty(name=label, description=description, items=items, default=default, **more)
 
 
@@ -107,6 +115,12 @@ def _set_layer_surface(settings: bpy.types.PropertyGroup, number: int) -> None:
         intent.set_surface(sketch.data, layer.name, number)
 
 
+def _restart_server(preferences: "Preferences", context: bpy.types.Context) -> None:
+    from .work import server
+
+    server.stop()
+
+
 class Preferences(bpy.types.AddonPreferences):
     bl_idname = __package__
 
@@ -117,7 +131,7 @@ class Preferences(bpy.types.AddonPreferences):
     )
     program: StringProperty(
         name="Server Program",
-        description="The sketchlift program, or the Python that it is installed in. If empty, PATH is searched",
+        description="The sketchlift program, or the Python that it is installed in. Leave it empty to use Set Up",
         subtype="FILE_PATH",
     )
     key: StringProperty(
@@ -125,8 +139,14 @@ class Preferences(bpy.types.AddonPreferences):
         description="This computer's key from 'sketchlift keys', for a server on another machine",
         subtype="FILE_PATH",
     )
+    device: _choice("device", "Device", "Where the server computes", update=_restart_server)
 
     def draw(self, context: bpy.types.Context) -> None:
+        from .ui import set_up
+
+        if not (self.program or self.key):
+            set_up.draw(self.layout, context)
+        self.layout.prop(self, "device")
         self.layout.prop(self, "program")
         self.layout.prop(self, "address")
         self.layout.prop(self, "key")

@@ -7,22 +7,26 @@ import bpy
 
 @dataclass
 class Status:
-    """`progress` is from 0 to 1 while there is work, and None otherwise. `device` is the server's, once it answers."""
+    """`progress` is from 0 to 1 while there is work, and None otherwise. `device` is the server's, once it answers.
+
+    `notice` says why that is not its GPU.
+    """
 
     message: str = ""
     failed: bool = False
     progress: float | None = None
     server: str = "Server not started"
     device: str | None = None
+    notice: str = ""
 
     def say(self, message: str, progress: float | None = None, failed: bool = False) -> None:
         if (message, progress, failed) != (self.message, self.progress, self.failed):
             self.message, self.progress, self.failed = message, progress, failed
             redraw()
 
-    def of_server(self, server: str, device: str | None = None) -> None:
-        if (server, device) != (self.server, self.device):
-            self.server, self.device = server, device
+    def of_server(self, server: str, device: str | None = None, notice: str = "") -> None:
+        if (server, device, notice) != (self.server, self.device, self.notice):
+            self.server, self.device, self.notice = server, device, notice
             redraw()
 
 
@@ -30,9 +34,9 @@ status = Status()
 
 
 def redraw() -> None:
-    """Only the sidebars, since drawing a whole viewport again can be slow."""
+    """Only the sidebars and the preferences, since drawing a whole viewport again can be slow."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             for region in area.regions:
-                if area.type == "VIEW_3D" and region.type == "UI":
+                if (area.type, region.type) in (("VIEW_3D", "UI"), ("PREFERENCES", "WINDOW")):
                     region.tag_redraw()

@@ -46,7 +46,7 @@ class Main(_Sidebar):
             if current.runner:
                 row.operator(op.Cancel.bl_idname, text="", icon="X")
         else:
-            _paragraph(layout, context, status.message, status.failed)
+            paragraph(layout, context, status.message, status.failed)
 
 
 class Drawing(_Sidebar):
@@ -71,7 +71,7 @@ class Drawing(_Sidebar):
         assert ink
         icon = ink.icon()
         if ink.problem:
-            _paragraph(self.layout, context, ink.problem, failed=True)
+            paragraph(self.layout, context, ink.problem, failed=True)
         else:
             self.layout.template_icon(icon, scale=9)
         row = self.layout.row(align=True)
@@ -142,7 +142,7 @@ def _hint(layout: bpy.types.UILayout, context: bpy.types.Context, name: str, sli
     layout.prop(hints.holder(context.scene.sketchlift, source_if_any(context), name), name, slider=slider)
 
 
-def _paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, failed: bool) -> None:
+def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, failed: bool) -> None:
     column = layout.column(align=True)
     column.alert = failed
     letters = int(context.region.width / context.preferences.system.ui_scale / _PIXELS_PER_LETTER) - 8

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..link import address, client, data, errors
 from ..settings import preferences
 from ..status import status
 from ..steps import Pause, Routine
-from . import server
+from . import server, setting_up
 
 _SECONDS_TO_ANSWER = 0.6
 _SECONDS_TO_REACH = 8
@@ -37,6 +38,7 @@ def ask(request: data.Request | None, report: Report = lambda step, share: None)
     """
     chosen = preferences()
     key, program = Path(bpy.path.abspath(chosen.key)) if chosen.key else None, bpy.path.abspath(chosen.program)
+    request = request and replace(request, options=replace(request.options, device=chosen.device))
     try:
         if key or not server.running():
             if not bpy.app.online_access and not address.is_loopback(address.checked(chosen.address, bool(key))):
@@ -52,9 +54,11 @@ def ask(request: data.Request | None, report: Report = lambda step, share: None)
                 except errors.NoServerError:
                     if key or call.server:
                         raise
+        if not (program or server.running()):
+            yield from setting_up.awaited(report)
         if not server.running():
             status.of_server("Starting the server…")
-        own = server.running() or server.start(program)
+        own = server.running() or server.start(program, preferences().device)
         with contextlib.closing(client.Call(client.Remote(own.address, patience=_SECONDS_TO_START), request)) as call:
             try:
                 return (yield from _answer(call, own, request, report))
@@ -74,7 +78,7 @@ def _answer(
             raise errors.NoServerError(own.cause_of_end())
         answer = call.poll(_SECONDS_PER_POLL)
         if call.server:
-            status.of_server("Server ready", str(call.server.get("device")))
+            status.of_server("Server ready", str(call.server.get("device")), str(call.server.get("notice", "")))
             if answer or not request:
                 return answer
             report(*_STEPS.get(call.progress, _STEPS["waiting"]))

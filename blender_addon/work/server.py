@@ -1,22 +1,23 @@
 """The server process that the add-on starts when none answers. It ends when Blender does, however that happens."""
 
-import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from ..link import errors
+from ..provisioning.environment import variables
+from . import setting_up
 
 
 class OwnServer:
-    def __init__(self, program: str) -> None:
+    def __init__(self, program: str, device: str) -> None:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.address = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
-        command = [*_command(program), "serve", "--bind", self.address, "--until-stdin-closes"]
-        # Blender's own Python settings would break another Python.
-        environment = {key: value for key, value in os.environ.items() if key not in ("PYTHONHOME", "PYTHONPATH")}
+        command, libraries = _command(program)
+        command += ["serve", "--bind", self.address, "--until-stdin-closes", *["--device", device] * (device != "auto")]
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         try:
             self._process = subprocess.Popen(
@@ -24,7 +25,7 @@ class OwnServer:
                 stdin=subprocess.PIPE,
                 stdout=self._log,
                 stderr=self._log,
-                env=environment,
+                env=variables(libraries),
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:
@@ -58,10 +59,15 @@ def has_died() -> bool:
     return _own is not None and not _own.is_running()
 
 
-def start(program: str) -> OwnServer:
+def can_start() -> bool:
+    """Without a Server Program."""
+    return "needs" in setting_up.environment().stamp() or bool(shutil.which("sketchlift"))
+
+
+def start(program: str, device: str) -> OwnServer:
     global _own
     stop()
-    _own = OwnServer(program)
+    _own = OwnServer(program, device)
     return _own
 
 
@@ -72,10 +78,11 @@ def stop() -> None:
     _own = None
 
 
-def _command(program: str) -> list[str]:
+def _command(program: str) -> tuple[list[str], Path | None]:
+    """Its first words, and the folder of Set Up's environment if that is what runs."""
+    if not program and setting_up.is_current():
+        return [sys.executable, "-P", "-m", "sketchlift"], setting_up.environment().folder
     path = program or shutil.which("sketchlift")
     if not path:
-        raise errors.NoServerError(
-            "No server answers and 'sketchlift' is not on PATH, so set Server Program in the extension's preferences."
-        )
-    return [path, "-P", "-m", "sketchlift"] if Path(path).name.lower().startswith("python") else [path]
+        raise errors.NoServerError("No server answers and 'sketchlift' is not on PATH, so press Set Up.")
+    return [path, "-P", "-m", "sketchlift"] if Path(path).name.lower().startswith("python") else [path], None

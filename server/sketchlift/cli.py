@@ -83,16 +83,14 @@ def _doctor(**settings: Any) -> int:
 
 def _addon(output: Path, platform: str | None) -> None:
     build_extension(output, platform)
-    print(f"Wrote {output}. Drag it into Blender.")
-    print(f"Unless 'sketchlift' is on Blender's PATH, set the extension's Server Program to {sys.executable}")
+    print(f"Wrote {output}. Drag it into Blender, and press Set Up in the sidebar's Sketchlift tab.")
+    print(f"To use this installation instead, set the extension's Server Program to {sys.executable}")
 
 
 def _install(**settings: Any) -> None:
     from .blender.installer import install
 
-    print(
-        f"Installed into Blender {install(**settings)}. Restart it if it is open, and press N for the Sketchlift tab."
-    )
+    print(install(**settings))
 
 
 def _train(**settings: Any) -> None:

@@ -1,29 +1,32 @@
-"""Building the Blender extension: the add-on's source, a copy of `wire`, and wheels of pyzmq and msgpack."""
+"""Building the Blender extension: the add-on, a copy of `wire` with its wheels, and what Set Up installs."""
 
-import io
+import itertools
 import json
 import platform
 import subprocess
 import sys
 import tempfile
-import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
 from ..wire.errors import InputError, SketchliftError
 from ..wire.files import write_atomically
+from .own_wheel import own_wheel, zipped
 
 # Blender's name for each platform, and the wheel tags that it accepts.
 PLATFORMS = {
     "linux-x64": ("manylinux_2_28_x86_64", "manylinux_2_26_x86_64", "manylinux2014_x86_64"),
+    "linux-arm64": ("manylinux_2_28_aarch64", "manylinux_2_27_aarch64", "manylinux2014_aarch64"),
     "macos-arm64": ("macosx_11_0_arm64",),
     "macos-x64": ("macosx_11_0_x86_64",),
     "windows-x64": ("win_amd64",),
     "windows-arm64": ("win_arm64",),
 }
-_PYTHONS = ("3.11", "3.13")  # Those of Blender 4.3 to 5.2.
+_PYTHONS = ("3.11", "3.12", "3.13", "3.14")  # A distribution builds Blender on its own Python.
 _REQUIREMENTS = ("pyzmq>=27,<28", "msgpack>=1.1,<2")
+_PIP = "pip>=25.3,<27"  # Set Up runs it. Older ones download each wheel merely to choose it.
 
 
 def build_extension(output: Path, target: str | None = None) -> None:
@@ -37,15 +40,18 @@ def build_extension(output: Path, target: str | None = None) -> None:
     source = Path(spec.origin).parent
     files = {path.relative_to(source).as_posix(): path.read_bytes() for path in source.rglob("*.py")}
     files |= {f"wire/{path.name}": path.read_bytes() for path in (Path(__file__).parents[1] / "wire").glob("*.py")}
-    wheels = _wheels(platforms)
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(_wheels, *zip(*itertools.product(platforms, _PYTHONS)))
+        fetched = {name: content for each in found for name, content in each.items()}
+    # Blender installs only those that the manifest names.
+    wheels = {f"wheels/{name}": content for name, content in sorted(fetched.items()) if not name.startswith("pip-")}
+    files |= {
+        f"server/{name}": data for name, data in [*fetched.items(), own_wheel()] if f"wheels/{name}" not in wheels
+    }
     built = {"version": version("sketchlift"), "platforms": platforms, "wheels": [f"./{name}" for name in wheels]}
     lines = "".join(f"{key} = {json.dumps(value)}\n" for key, value in built.items())
     files["blender_manifest.toml"] = lines.encode() + (source / "blender_manifest.toml").read_bytes()
-
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in sorted((files | wheels).items()):
-            archive.writestr(name, data)
-    write_atomically(output, content.getvalue())
+    write_atomically(output, zipped(dict(sorted((files | wheels).items()))))
 
 
 def _this_platform() -> str:
@@ -56,14 +62,12 @@ def _this_platform() -> str:
     return name
 
 
-def _wheels(platforms: list[str]) -> dict[str, bytes]:
+def _wheels(name: str, python: str) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as folder:
-        for name in platforms:
-            for python in _PYTHONS:
-                command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
-                command += [f"--dest={folder}", f"--python-version={python}", *_REQUIREMENTS]
-                done = subprocess.run(command + [f"--platform={tag}" for tag in PLATFORMS[name]], capture_output=True)
-                if done.returncode:
-                    cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-                    raise SketchliftError(f"pip could not fetch pyzmq and msgpack for {name} ({cause}).")
-        return {f"wheels/{path.name}": path.read_bytes() for path in sorted(Path(folder).glob("*.whl"))}
+        command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
+        command += [f"--python-version={python}", *_REQUIREMENTS, *[_PIP] * (python == _PYTHONS[0])]
+        done = subprocess.run(command + [f"--platform={tag}" for tag in PLATFORMS[name]], capture_output=True)
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise SketchliftError(f"pip could not fetch the wheels for {name} ({cause}).")
+        return {path.name: path.read_bytes() for path in Path(folder).glob("*.whl")}
