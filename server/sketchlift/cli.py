@@ -52,6 +52,8 @@ def _redraw(**settings: Any) -> int:
 def _work_through(batch: Batch) -> int:
     from tqdm import tqdm
 
+    if others := batch.passed_over():
+        print(others)
     failed, skipped, quiet = False, 0, None if batch.tasks[0].in_folder else True
     for outcome in tqdm(batch.outcomes(), total=len(batch.tasks), unit="drawing", disable=quiet):
         failed, skipped = failed or bool(outcome.error), skipped + outcome.skipped

@@ -3,7 +3,7 @@
 import logging
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from pathlib import Path
 from typing import TypeVar
@@ -29,12 +29,18 @@ Item = TypeVar("Item")
 class Sources:
     """`by_people` is the share of the view network's samples that are `drawings`.
 
-    A stage that learns from the view network's maps finds that network in `weights`.
+    A stage that learns from the view network's maps finds that network in `weights`. `pictures` are for pages.
     """
 
     def __init__(
-        self, shapes: list[Entry], drawings: list[Doodle], by_people: float = 0, weights: Path | None = None
+        self,
+        shapes: list[Entry],
+        drawings: list[Doodle],
+        by_people: float = 0,
+        weights: Path | None = None,
+        pictures: Sequence[Path] = (),
     ) -> None:
+        self.pictures = pictures
         self.shapes, self.drawings, self.by_people, self.weights = shapes, drawings, by_people, weights
         self._shape_odds = sampling_odds(shapes) if shapes else np.zeros(0)
         counts = Counter(drawing.subject for drawing in drawings)

@@ -64,6 +64,7 @@ class Run:
     workers: int | None
     precision: str | None
     compile: bool
+    pictures: Path | None = None
 
 
 def _samples(stage: Stage, sources: Sources, seed: list[int], worker: int) -> Iterator[Any]:
@@ -133,7 +134,11 @@ def _sources(run: Run) -> list[Sources]:
         held_back(drawings, lambda d: d.strokes[0].tobytes()),
     )
     weights = run.output if any(run.output.glob("*.safetensors")) else None
-    return [Sources(*half, run.by_people, weights) for half in zip(*halves)]
+    pictures = sorted(run.pictures.rglob("*.png")) if run.pictures else []
+    if run.pictures and not pictures:
+        raise InputError(f"{run.pictures} holds no PNG file.")
+    shown = held_back(pictures, lambda path: path.name.encode())
+    return [Sources(own, drawn, run.by_people, weights, seen) for own, drawn, seen in zip(*halves, shown)]
 
 
 def _first_weights(run: Run, kind: type[Network]) -> tuple[Network, int]:
@@ -162,7 +167,7 @@ def _workers(run: Run, device: torch.device) -> int:
 def _team() -> Iterator[tuple[torch.device, int, int]]:
     """This process's device, its rank, and the number of processes."""
     if not dist.is_torchelastic_launched():
-        yield best_device(), 0, 1
+        yield best_device(fixed_shapes=True), 0, 1
         return
     device = torch.device("cpu")  # Apple's GPU cannot be shared among processes.
     if best_device().type == "cuda":

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from ..sketch.decode import check_pixels, eight_bit, is_strokes, strokes_in
+from ..sketch.decode import check_pixels, eight_bit, is_strokes, page_count, strokes_in
 from ..wire.data import Drawing, Options, Strokes
 from ..wire.errors import InputError, NoServerError, SketchliftError, VersionError, is_lack_of_memory
 from ..wire.files import read_bytes
-from .paths import PathLike, drawings_in, is_folder, result_names
+from .paths import PathLike, drawings_in, is_folder, passed_over, result_names
 from .protection import Writer
 
 Source = PathLike | Drawing | Image.Image | Sequence[Any] | dict[str, Any]
@@ -90,8 +90,15 @@ class Batch:
                 running.append(lanes.submit(attempt, task))
             yield from (each.result() for each in running)
 
+    def passed_over(self) -> str:
+        """A sentence that names a folder's other files, if it has any."""
+        names = passed_over(Path(str(self.tasks[0].source)).parent) if self.tasks[0].in_folder else []
+        return f"Passed over, since they are not named as drawings: {', '.join(names)}" if names else ""
+
     def finish(self) -> Any:
         """The one drawing's value, or for a folder a dict of them by path."""
+        if others := self.passed_over():
+            warnings.warn(others, stacklevel=3)
         outcomes = list(self.outcomes())
         for remark in (remark for outcome in outcomes for remark in outcome.remarks):
             warnings.warn(remark, stacklevel=3)
@@ -124,6 +131,8 @@ class Batch:
         try:
             remarks = _unused_options(self.options, task) if is_strokes(drawing) else []
             outcome, files = self.work(task, drawing)
+            if self.options.page == 1 and (pages := page_count(drawing)) > 1:
+                remarks.append(f"Page 1 of {pages} was read; --page chooses another.")
         except (NoServerError, VersionError):
             raise
         except SketchliftError as error:

@@ -14,8 +14,8 @@ from .seals import is_sealed
 
 PathLike = str | os.PathLike[str]
 
-# HEIC cannot be read. It is listed so that it gets an error, and is not passed over in silence.
-_DRAWINGS = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".json", ".svg", ".heic")
+_IMAGES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp", ".gif")
+_DRAWINGS = (*_IMAGES, ".psd", ".kra", ".ora", ".pdf", ".svg", ".json")
 DRAWING_FORMATS = ("json", "png")
 PREVIEW_SUFFIX, POINTS_SUFFIX = ".preview.png", ".points.ply"
 TEXTURE_SUFFIX, NORMAL_MAP_SUFFIX = ".colour.png", ".normal.png"
@@ -37,6 +37,13 @@ def drawings_in(folder: Path) -> list[Path]:
     if not files:
         raise InputError(f"{folder} holds no images or stroke files.")
     return files
+
+
+def passed_over(folder: Path) -> list[str]:
+    """The names of the files there that are not named as drawings, less hidden ones."""
+    with explained("read", folder):
+        others = (path for path in folder.iterdir() if not (is_named_as_drawing(path) or is_folder(path)))
+        return sorted(path.name for path in others if not path.name.startswith("."))
 
 
 def _is_own_picture(path: Path) -> bool:

@@ -14,39 +14,54 @@ from PIL import Image
 from ..wire.data import MOST_POINTS, Drawing, Strokes
 from ..wire.errors import InputError
 from ..wire.strokes import Paint
-from .images import read_image
+from .documents import check_page, is_archive, is_pdf, merged_picture, pdf_page, pdf_pages
+from .images import pages_in, read_image
+from .meanings import with_meanings
 from .svg import render_svg
 
 _MOST_VALUES = 8 * MOST_POINTS
 _POINT = re.compile(rb"\[[\s\0]*[-0-9]")
 
 
-def opened(drawing: Drawing) -> Strokes | Image.Image:
+def opened(drawing: Drawing, page: int = 1) -> Strokes | Image.Image:
     if isinstance(drawing, np.ndarray):
         check_pixels(drawing)
         return Image.fromarray(drawing)
-    return decode(drawing) if isinstance(drawing, bytes) else drawing
+    return decode(drawing, page) if isinstance(drawing, bytes) else drawing
 
 
 def is_strokes(drawing: Drawing) -> bool:
     return _first_character(drawing) in (b"{", b"[") if isinstance(drawing, bytes) else isinstance(drawing, Strokes)
 
 
-def decode(content: bytes) -> Strokes | Image.Image:
+def decode(content: bytes, page: int = 1) -> Strokes | Image.Image:
     """The kind of file is told from its content, since names mislead."""
     if not content:
         raise InputError("The file is empty.")
+    if is_pdf(content):
+        return pdf_page(content, page)
+    if page > 1:
+        check_page(page, page_count(content))
     if is_strokes(content):
         with _without_collector():
             return _strokes(content)
-    return eight_bit(render_svg(content) if _first_character(content) == b"<" else read_image(content))
+    if _first_character(content) == b"<":
+        return eight_bit(render_svg(content))
+    return eight_bit(read_image(merged_picture(content) if is_archive(content) else content, page))
+
+
+def page_count(drawing: Drawing) -> int:
+    """Only a PDF or a TIFF can have more than one."""
+    if not isinstance(drawing, bytes):
+        return 1
+    return pdf_pages(drawing) if is_pdf(drawing) else pages_in(drawing)
 
 
 def strokes_in(document: object) -> Strokes:
     """A strokes file's parsed content. Quick, Draw! calls its strokes the "drawing"."""
     match document:
         case {"strokes": strokes, **rest} if isinstance(strokes, list | tuple | np.ndarray):
-            return _filled(Strokes.from_lists(strokes), rest.get("fills"))
+            return with_meanings(_filled(Strokes.from_lists(strokes), rest.get("fills")), rest)
         case {"drawing": list(strokes)}:
             return Strokes.from_lists(strokes, xs_and_ys=True)
     raise InputError('A strokes file must look like {"strokes": [[[x, y], ...], ...]}.')

@@ -2,16 +2,18 @@
 
 import io
 import warnings
+from contextlib import suppress
 
 import numpy as np
 from PIL import Image, ImageChops, ImageOps, PngImagePlugin
 
 from ..wire.errors import InputError, is_lack_of_memory
 
-FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
+FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "PSD")
 MOST_PIXELS = 100_000_000
 _MOST_METADATA = 128 << 20
 _TOO_LARGE = f"The image is larger than {MOST_PIXELS // 1_000_000} megapixels."
+_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError)
 _JPEG_SCAN, _JPEG_END, _JPEG_BLOCK = b"\xff\xda", b"\xff\xd9", 16
 # Made-up data, with restart markers for a decoder that waits for one. It passes over those that are nearly right.
 _FILLERS = [(b"\x55" * 64 + marker) * 2 for marker in (b"\xff\xd0", b"\xff\xd3", b"\xff\xd6")]
@@ -21,20 +23,21 @@ _SCANS_THAT_MATTER = 5  # Those of a progressive JPEG that come later only refin
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = _MOST_METADATA
 
 
-def read_image(content: bytes) -> Image.Image:
-    """Turned as its EXIF says."""
+def read_image(content: bytes, page: int = 1) -> Image.Image:
+    """Turned as its EXIF says. A PSD gives its merged picture."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            image = _loaded(content)
+            image = _loaded(content, page)
             ImageOps.exif_transpose(image, in_place=True)
             return image
     except Image.DecompressionBombError as error:
         raise InputError(_TOO_LARGE) from error
     except Image.UnidentifiedImageError as error:
         raise InputError(
-            "The file is neither a PNG, JPEG, WebP, TIFF, BMP, GIF or SVG image nor a strokes file."
+            "The file is neither a PNG, JPEG, WebP, HEIC, AVIF, TIFF, BMP, GIF, PSD, KRA, ORA, PDF or SVG image "
+            "nor a strokes file."
         ) from error
-    except (OSError, SyntaxError, ValueError) as error:
+    except _DAMAGE as error:
         if is_lack_of_memory(error):
             raise
         if "MAX_TEXT" in str(error):
@@ -42,8 +45,24 @@ def read_image(content: bytes) -> Image.Image:
         raise InputError("The image file is damaged or cut short.") from error
 
 
-def _loaded(content: bytes) -> Image.Image:
-    image = Image.open(io.BytesIO(content), formats=FORMATS)
+def pages_in(content: bytes) -> int:
+    """A TIFF's pages. Any other file has one, and so has a damaged one: reading it will say why."""
+    if content[:2] in (b"II", b"MM"):
+        with suppress(*_DAMAGE, Image.DecompressionBombError), warnings.catch_warnings(action="ignore"):
+            return getattr(Image.open(io.BytesIO(content), formats=["TIFF"]), "n_frames", 1)
+    return 1
+
+
+def _loaded(content: bytes, page: int) -> Image.Image:
+    formats: tuple[str, ...] = FORMATS
+    if content[4:8] == b"ftyp":
+        import pi_heif
+
+        pi_heif.register_heif_opener()
+        formats += ("HEIF",)
+    image = Image.open(io.BytesIO(content), formats=formats)
+    if page > 1:
+        image.seek(page - 1)
     if image.width * image.height > MOST_PIXELS:
         raise InputError(_TOO_LARGE)
     try:

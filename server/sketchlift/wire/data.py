@@ -12,8 +12,9 @@ from .strokes import Strokes
 from .vocabulary import CHOICES
 
 MOST_FUSED = 16
+MOST_SUBJECTS = 64
 MOST_POINTS = 2_000_000
-KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild", "ink", "rig", "pose")
+KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild", "ink", "page", "rig", "pose")
 FEWEST_FACES = 100
 THICKNESSES = (0.1, 4)
 TEXTURE_SIZES = (16, 4096)
@@ -46,6 +47,10 @@ class Options:
     device: str = "auto"
     rig: bool = False
     rest_pose: bool = False
+    page: int = 1
+    subjects: str = "auto"
+    take: tuple[int, ...] = ()
+    leave: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
@@ -63,6 +68,12 @@ class Options:
             check_number("size", self.size, float, 1e-6, 1_000_000)
         check_number("thickness", self.thickness, float, *THICKNESSES)
         check_number("sensitivity", self.sensitivity, float, 0, 1)
+        check_number("page", self.page, int, 1, 1_000_000)
+        for name, numbers in (("take", self.take), ("leave", self.leave)):
+            if not isinstance(numbers, tuple | list):
+                raise InputError(f"The pieces to {name} must be a list of their numbers.")
+            for number in numbers:
+                check_number(f"piece to {name}", number, int, 1, 1000)
         if not isinstance(self.crop, tuple | list) or len(self.crop) != 4:
             raise InputError("A crop is four shares of the image: what to cut from its left, top, right and bottom.")
         for share in self.crop:
@@ -123,6 +134,30 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class Contents:
+    """A page's pieces, in the order of their numbers. `owners` (P,) is each one's subject, or -1 if it is left out.
+
+    `boxes` (P, 2, 2) are in the sketch frame. For strokes, `stroke_pieces` (S,) is each one's piece, or -1 if it is
+    empty. For an image, `digests` (P,) change when a piece's pixels do.
+    """
+
+    boxes: np.ndarray
+    owners: np.ndarray
+    stroke_pieces: np.ndarray | None = None
+    digests: np.ndarray | None = None
+
+    @property
+    def count(self) -> int:
+        """Of subjects."""
+        return int(self.owners.max()) + 1
+
+    def only(self, subject: int, options: Options) -> Options:
+        """Options by which the same page gives this subject alone."""
+        take, leave = ((np.flatnonzero(each) + 1).tolist() for each in (self.owners == subject, self.owners != subject))
+        return replace(options, subjects="one", take=tuple(take), leave=tuple(leave)) if self.count > 1 else options
+
+
+@dataclass(frozen=True)
 class PointCloud:
     """`points` (N, 3) and their outward unit `normals` (N, 3), and perhaps uint8 sRGB `colours` (N, 3)."""
 
@@ -143,7 +178,7 @@ class Result:
     It is projective where it undoes perspective.
 
     `vertex_parts` (V,) and `point_parts` (N,) index `part_names`. A `mirrored` mesh is its own reflection in the
-    upright frame's x = 0.
+    upright frame's x = 0. A result of several subjects has their `categories` in reading order.
     """
 
     mesh: Mesh
@@ -155,6 +190,7 @@ class Result:
     point_parts: np.ndarray
     mirrored: bool = False
     rig: Rig | None = None
+    categories: tuple[str, ...] = ()
 
     def moved(self, matrix: np.ndarray) -> "Result":
         """The result under a (4, 4) matrix, which may be projective."""
@@ -228,6 +264,7 @@ class Request:
 
     `count`, `strength` and `seed` are for `vary`. A request replaces any earlier one with the same `live` key.
     `onto` is a remeshed result, which takes the place of the mesh that is made and gets its parts and colours.
+    With `stand`, a result of several subjects comes in the upright frame, with each stood up by itself.
     `rig` takes a figure, and binds it to the `skeleton` if one is given. `pose` bends the `skeleton` onto strokes.
     """
 
@@ -241,10 +278,12 @@ class Request:
     live: str | None = None
     onto: Mesh | None = None
     skeleton: Skeleton | None = None
+    stand: bool = False
 
     def __post_init__(self) -> None:
         check_choice("kind of request", self.kind, KINDS)
         check_number("number of variants", self.count, int, 1, 256)
+        check_choice("stand", self.stand, (False, True))
         check_number("strength", self.strength, float, 0, 3)
         check_number("seed", self.seed, int, 0, 2**63)
         if isinstance(self.source, PointCloud) != (self.kind == "rebuild") or isinstance(self.side, PointCloud):
@@ -257,4 +296,4 @@ class Request:
             raise InputError("A pose needs strokes and a skeleton.")
 
 
-Answer = Result | Segmentation | Drawings | Rebuilt | Picture | Rigged | Skeleton
+Answer = Result | Segmentation | Drawings | Rebuilt | Picture | Contents | Rigged | Skeleton

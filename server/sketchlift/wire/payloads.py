@@ -5,14 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from .data import Answer, Drawings, Mesh, Options, Picture, PointCloud, Rebuilt, Request, Result, Segmentation, Strokes
+from .data import (
+    Answer,
+    Contents,
+    Drawings,
+    Mesh,
+    Options,
+    Picture,
+    PointCloud,
+    Rebuilt,
+    Request,
+    Result,
+    Segmentation,
+    Strokes,
+)
 from .errors import InputError, ProtocolError, error_from
 from .messages import MOST_BYTES, Message
 from .skeleton import Figure, Rigged, Skeleton
 from .skeleton_arrays import flattened, gathered
 from .strokes import Paint
 
-_SETTINGS = ("count", "strength", "seed", "live")
+_SETTINGS = ("count", "strength", "seed", "live", "stand")
 _COARSE = ("radii", "lines", "fills", "uvs")
 _OF_STROKES = ("meanings", "surfaces", "eye")
 _FILES = ("texture", "normal_map")
@@ -23,6 +36,7 @@ def request_message(request_id: str, request: Request) -> Message:
     options = {name: np.asarray(value).tolist() for name, value in asdict(request.options).items()}
     options = {name: value for name, value in options.items() if value != np.asarray(getattr(Options, name)).tolist()}
     numbers = {"count": int(request.count), "strength": float(request.strength), "seed": int(request.seed)}
+    numbers |= {"stand": True} if request.stand else {}
     arrays = _arrays("drawing", request.source) | _arrays("side", request.side) | _arrays("onto", request.onto)
     arrays |= flattened("skeleton", request.skeleton)
     return Message(request.kind, request_id, {"options": options, "live": request.live, **numbers}, arrays)
@@ -50,6 +64,8 @@ def answer_message(request_id: str, answer: Answer) -> Message:
     if isinstance(answer, Rigged | Skeleton):
         kind = "rigged" if isinstance(answer, Rigged) else "skeleton"
         return Message(kind, request_id, {}, flattened(kind, answer))
+    if isinstance(answer, Contents):
+        return Message("contents", request_id, {}, _typed(**vars(answer)))
     if isinstance(answer, Result):
         parts = {"vertex_parts": answer.vertex_parts, "point_parts": answer.point_parts}
         cloud = {"points": answer.cloud.points, "normals": answer.cloud.normals, "point_colours": answer.cloud.colours}
@@ -57,6 +73,7 @@ def answer_message(request_id: str, answer: Answer) -> Message:
             "category": answer.category,
             "part_names": answer.part_names,
             "mirrored": answer.mirrored,
+            "categories": answer.categories,
         }
         arrays = _typed(**vars(answer.mesh), **cloud, **parts, to_upright=answer.to_upright)
         return Message("result", request_id, body, arrays | flattened("rig", answer.rig))
@@ -79,11 +96,14 @@ def read_answer(message: Message) -> Answer:
                 return Picture(a["pixels"])
             case "rigged" | "skeleton":
                 return gathered(message.kind, a)
+            case "contents":
+                return Contents(**a)
             case "result":
                 mesh = Mesh(a["vertices"], a["faces"], **_extras(a))
                 cloud = PointCloud(a["points"], a["normals"], a.get("point_colours"))
                 parts = tuple(body["part_names"]), a["vertex_parts"], a["point_parts"]
                 more: dict[str, Any] = {"mirrored": bool(body.get("mirrored")), "rig": gathered("rig", a)}
+                more["categories"] = tuple(body.get("categories", ()))
                 return Result(mesh, cloud, body["category"], a["to_upright"], *parts, **more)
             case "parts":
                 units = body["category"], tuple(body["names"]), tuple(body["parents"])

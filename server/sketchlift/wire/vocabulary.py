@@ -29,6 +29,7 @@ CHOICES = {
     "surface": ("auto", "soft", "exact", "lathe", "extrude"),
     "symmetry": ("auto", "on", "off"),
     "category": ("auto", *CATEGORIES),
+    "subjects": ("auto", "one", "all"),
     "view": ("auto", *VIEWS),
     "device": ("auto", "cpu", "cuda", "mps"),
 }
