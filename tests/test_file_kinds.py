@@ -21,7 +21,8 @@ RING = drawn([oval(256, 256, 100)])
 
 
 def saved(format, *pages):
-    pages[0].save(content := io.BytesIO(), format, save_all=len(pages) > 1, append_images=pages[1:])
+    first, *rest = (page.copy() for page in pages)
+    first.save(content := io.BytesIO(), format, save_all=bool(rest), append_images=rest)
     return content.getvalue()
 
 
