@@ -9,9 +9,11 @@ from open3d import geometry, utility
 import sketchlift
 from sketchlift.asset.decimation import decimated
 from sketchlift.geometry.crossings import crossing
-from sketchlift.geometry.volume import Volume
+from sketchlift.geometry.planes import shrunk
+from sketchlift.geometry.volume import THINNEST, Volume
 from sketchlift.surface.holes import mended
 from sketchlift.surface.meshing import contoured, mesh_from
+from sketchlift.views.silhouette import silhouette
 from sketchlift_training.render import render
 
 
@@ -124,3 +126,13 @@ def test_a_small_hidden_hole_is_closed_and_a_narrow_drawn_slit_is_opened():
 def test_a_bare_oval_is_an_egg_and_never_a_slab(half, quality):
     shape = as_trimesh(sketchlift.reconstruct([oval(0, 0, *half)], frame="sketch", quality=quality).mesh)
     assert shape.volume / shape.extents.prod() == pytest.approx(np.pi / 6, abs=0.08)
+
+
+@pytest.mark.parametrize("gap", [3, 5, 8])
+def test_a_narrow_gap_between_two_slats_stays_open_all_along(gap):
+    mask = np.zeros((256, 256), np.float32)
+    mask[60:200, 40:216] = 1
+    mask[130 : 130 + gap, 60:] = 0
+    ink = (mask > 0) & ~shrunk(mask > 0, 3)
+    outline = silhouette(mask, ink, THINNEST * 2 / 128)
+    assert (outline[130 + gap // 2, 66:] < -1 / 128).all() and (outline[[120, 145], 45:210] > 0).all()

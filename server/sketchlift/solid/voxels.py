@@ -13,7 +13,7 @@ from .layers import CLIFF, Layer
 
 
 @dataclass(frozen=True)
-class _Slab:
+class Slab:
     """A layer on the volume's columns, in voxels. `facing` turns a distance along z into one along the normal."""
 
     outline: np.ndarray
@@ -29,7 +29,7 @@ def solid_from(layers: list[Layer], voxel: float) -> Volume:
     low = pixel_centres(MAP_SIZE)[[columns.min(), rows.min()]] - 3 * voxel
     high = pixel_centres(MAP_SIZE)[[columns.max(), rows.max()]] + 4 * voxel
     x, y = (to_pixels(np.arange(a, b, voxel), MAP_SIZE) for a, b in zip(low, high))
-    slabs = [_slab(layer, x, y, voxel) for layer in layers]
+    slabs = [slab_of(layer, x, y, voxel) for layer in layers]
     near = [slab.outline > -BAND for slab in slabs]
     bottom = np.floor(min(slab.back[at].min(initial=np.inf) for slab, at in zip(slabs, near))) - 4
     top = max(slab.front[at].max(initial=-np.inf) for slab, at in zip(slabs, near)) + 5
@@ -45,7 +45,7 @@ def solid_from(layers: list[Layer], voxel: float) -> Volume:
     return Volume(values, np.append(low, bottom * voxel), voxel).sealed(-BAND)
 
 
-def _slab(layer: Layer, x: np.ndarray, y: np.ndarray, voxel: float) -> _Slab:
+def slab_of(layer: Layer, x: np.ndarray, y: np.ndarray, voxel: float) -> Slab:
     rows, columns = np.meshgrid(y.astype(np.float32), x.astype(np.float32))
 
     def sampled(plane: np.ndarray, how: int = cv2.INTER_LINEAR) -> np.ndarray:
@@ -60,7 +60,7 @@ def _slab(layer: Layer, x: np.ndarray, y: np.ndarray, voxel: float) -> _Slab:
     front_facing, back_facing = _facing(front), _facing(back)
     # A sheet seen at a slant needs more length along z to keep its thickness.
     lacking = np.maximum(2 * THINNEST / np.maximum(front_facing, back_facing) - (front - back), 0) / 2
-    return _Slab(sampled(layer.outline), front + lacking, back - lacking, front_facing, back_facing)
+    return Slab(sampled(layer.outline), front + lacking, back - lacking, front_facing, back_facing)
 
 
 def _facing(depth: np.ndarray) -> np.ndarray:

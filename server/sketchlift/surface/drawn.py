@@ -13,7 +13,7 @@ from .relief import Creases, creases_of, marks_of
 
 _SKIN = 1.5  # In voxels. What lies deeper than this behind the visible layer's front is hidden.
 _DEEP, _WIDE = 0.6, 2.2  # A fold's depth and half width, in voxels. At its middle it turns by about 50 degrees.
-_AGREE = 0.4  # A face whose cosine to the drawn normal is less is the wall of a step.
+_AGREE, _WALL = 0.4, 0.75  # Cosines to the drawn normal: the least that follows it, and the most for a steep wall.
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,18 @@ class DrawnSide:
     def normals(self, centres: np.ndarray, normals: np.ndarray, rounded: bool) -> np.ndarray:
         """The (F, 3) normals of faces, with the drawn ones in place of those that show.
 
-        Toward the rim of a `rounded` thing they fade out, or they would leave a crease all along it.
+        Toward the rim of a `rounded` thing they fade out, or they would leave a crease all along it. The wall of a
+        step is stood on end, since one part passes behind another there.
         """
         seen = np.flatnonzero(normals[:, 2] > 0.1)
         seen = seen[self.shows(centres[seen])]
-        wanted = unit(sampled(self.first.normal, centres[seen]).T)
-        share = (dots(wanted, normals[seen]) > _AGREE) * (((normals[seen, 2] - 0.2) / 0.4).clip(0, 1) if rounded else 1)
+        own, wanted = normals[seen], unit(sampled(self.first.normal, centres[seen]).T)
+        likeness = dots(wanted, own)
+        share = (likeness > _AGREE) * (((own[:, 2] - 0.2) / 0.4).clip(0, 1) if rounded else 1.0)
+        wall = (likeness < _WALL) & (own[:, 2] < np.minimum(wanted[:, 2], 0.55))
+        wanted[wall], share[wall] = unit(own[wall] * [1, 1, 0]), 1
         normals = normals.copy()
-        normals[seen] = unit(normals[seen] + share[:, None] * (wanted - normals[seen]))
+        normals[seen] = unit(own + share[:, None] * (wanted - own))
         return normals
 
     def confined(self, vertices: np.ndarray, before: np.ndarray) -> np.ndarray:

@@ -96,7 +96,7 @@ def _fitted(vertices: Tensor, normals: Tensor, areas: Tensor, middle: _Gather, o
     facing = [of_faces(weighted * normals[:, [axis]]) for axis in range(3)]
     for _ in range(8):
         pull = of_faces(weighted * _dots(normals, middle(vertices)))
-        move = 0.5 * move + rate * (pull - torch.cat([_dots(row, vertices) for row in facing], 1))
+        move = 0.65 * move + rate * (pull - torch.cat([_dots(row, vertices) for row in facing], 1))
         vertices = vertices + move
     return vertices
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from ..geometry.frames import camera
 from ..geometry.planes import resized
 from ..geometry.raster import INK_SIZE
-from ..networks.device import fast_arithmetic
+from ..networks.device import best_device, fast_arithmetic
 from ..sketch.normalise import Sketch
 from ..variants.sampling import Variant
 from ..wire.data import Options
@@ -71,7 +71,7 @@ def read(network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[
     azimuths = torch.stack([a.flip(0).roll(1) if look.mirrored else a for a, look in zip(out.azimuth, looks)])
     mean = consensus(seen[:count], looks)
     return Reading(
-        *(_enlarged(mean) if quick else _sharpened(sharpener, sketch.ink, mean.to(device))),
+        *(_enlarged(mean) if quick else _sharpened(sharpener, sketch.ink, mean.to(best_device()))),
         side_mask=None if sketch.side is None else Maps.split(seen[-1]).mask[0].numpy(),
         leaning=out.category[:count].mean(0).cpu().numpy(),
         camera=camera(_likeliest(azimuths.mean(0), AZIMUTHS), _likeliest(out.elevation[:count].mean(0), ELEVATIONS)),

@@ -16,7 +16,7 @@ _APART = 9  # Pixels. A narrower gap is a slip of the pen.
 def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray:
     """(INK_SIZE, INK_SIZE) signed distance to the outline in canvas units, positive inside.
 
-    `mask` is the network's probability. Every long line is covered, and neither a part nor a slit is too
+    `mask` is the network's probability. Every long line is covered, and neither a part nor a gap is too
     narrow for a grid, which holds no radius below `thinnest`.
     """
     inside = _settled_by_region(resized(mask, INK_SIZE), ink) & ~_between_pieces(ink)
@@ -28,18 +28,15 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     inside |= grown(ink & grown(missed, 7), 3) | (ink & grown(inside, 3))
 
     distance = (blurred(signed_distance(inside), 1.8) + _PEN) * _PIXEL
-    distance = -_widened(-distance, (holes > 0) & (sizes > _SMALLEST_SLIT)[holes], thinnest)
-    return _widened(distance, inside, thinnest + _PEN * _PIXEL / 2)
+    gaps = _around_spine(-distance, ~inside & ((holes == 0) | (sizes > _SMALLEST_SLIT)[holes]), thinnest)
+    return np.maximum(np.minimum(distance, -gaps), _around_spine(distance, inside, thinnest + _PEN * _PIXEL / 2))
 
 
-def _widened(distance: np.ndarray, region: np.ndarray, least: float) -> np.ndarray:
-    """The signed distance, raised so that the region's radius is nowhere below `least`."""
+def _around_spine(distance: np.ndarray, region: np.ndarray, least: float) -> np.ndarray:
+    """The signed distance to a band of radius `least` along the region's middle, wherever the region is narrower."""
     # Only the rim of a thick part is thinned, since the work grows with the thickness.
-    spine = region & (distance < least + 3 * _PIXEL)
-    spine = skeletonize(spine) & (grown(distance, 5) < least) if spine.any() else spine
-    if not spine.any():
-        return distance
-    return np.maximum(distance, blurred(least + (0.25 - depth_in(~spine)) * _PIXEL, 0.7))
+    spine = skeletonize(region & (distance < least + 3 * _PIXEL)) & (grown(distance, 5) < least)
+    return blurred(least + (0.25 - depth_in(~spine)) * _PIXEL, 0.7)
 
 
 def _settled_by_region(likely: np.ndarray, ink: np.ndarray) -> np.ndarray:
