@@ -9,8 +9,20 @@ from helpers import ROOT
 
 PACKAGE = ROOT / "server" / "sketchlift"
 ORDER = [
-    *("wire", "geometry", "networks", "sketch", "parts", "variants", "views", "solid", "surface", "exact", "asset"),
-    *("pipeline", "operations", "service", "blender", "commands", "api", "cli", "__init__", "__main__"),
+    *("wire", "geometry", "networks", "sketch", "parts", "variants", "views", "solid", "surface", "exact"),
+    *(
+        "editing",
+        "asset",
+        "pipeline",
+        "operations",
+        "service",
+        "blender",
+        "commands",
+        "api",
+        "cli",
+        "__init__",
+        "__main__",
+    ),
 ]
 
 

@@ -1,11 +1,13 @@
 """Sketchlift turns a line drawing into a point cloud and a closed mesh."""
 
-from .api import pose, rebuild, reconstruct, redraw, segment, vary
+from .api import edit, pose, rebuild, reconstruct, redraw, segment, vary
 from .commands.batch import FolderError
 from .wire.data import Mesh, PointCloud, Result, Strokes
+from .wire.edited import Edited
 from .wire.errors import InputError, NoServerError, SketchliftError
 
 __all__ = [
+    "Edited",
     "FolderError",
     "InputError",
     "Mesh",
@@ -14,6 +16,7 @@ __all__ = [
     "Result",
     "SketchliftError",
     "Strokes",
+    "edit",
     "pose",
     "rebuild",
     "reconstruct",

@@ -10,11 +10,12 @@ from typing import Any
 
 from .commands.batch import Source
 from .commands.drawings import plan_redraw, plan_segment, plan_vary
+from .commands.editing import plan_edit
 from .commands.meshes import plan_reconstruct
 from .commands.paths import PathLike
 from .commands.places import place_for
 from .commands.posing import pose_strokes, posed
-from .wire.data import Options, PointCloud, Rebuilt, Request, Result
+from .wire.data import Mesh, Options, PointCloud, Rebuilt, Request, Result
 
 
 def reconstruct(source: Source, output: PathLike | None = None, **settings: Any) -> Any:
@@ -35,6 +36,11 @@ def vary(source: Source, output: PathLike | None = None, **settings: Any) -> Any
 def redraw(source: Source, output: PathLike | None = None, **settings: Any) -> Any:
     """Strokes for "side", "top" and "back": the drawing's subject as it looks from there."""
     return plan_redraw(source, output, **settings).finish()
+
+
+def edit(mesh: PathLike | Mesh | Result, source: Source, output: PathLike | None = None, **settings: Any) -> Any:
+    """The mesh with a part added, a piece cut away or its outline redrawn: an Edited, or for a Result a Result."""
+    return plan_edit(mesh, source, output, **settings).finish()
 
 
 def rebuild(cloud: PointCloud, **settings: Any) -> Rebuilt:

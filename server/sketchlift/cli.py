@@ -12,6 +12,7 @@ from .blender.extension import build_extension
 from .commands.arguments import OPTIONS, parser
 from .commands.batch import Batch
 from .commands.drawings import plan_redraw, plan_segment, plan_vary
+from .commands.editing import plan_edit
 from .commands.meshes import plan_reconstruct
 from .wire.data import Options
 from .wire.errors import InputError, SketchliftError
@@ -47,6 +48,10 @@ def _vary(**settings: Any) -> int:
 
 def _redraw(**settings: Any) -> int:
     return _work_through(plan_redraw(**settings))
+
+
+def _edit(**settings: Any) -> int:
+    return _work_through(plan_edit(**settings))
 
 
 def _work_through(batch: Batch) -> int:
@@ -116,5 +121,5 @@ def _need_train_extra() -> None:
         raise InputError("This command needs the 'train' extra: run pip install '.[train]' in Sketchlift's folder.")
 
 
-_RUNS = (_reconstruct, _segment, _vary, _redraw, _serve, _keys, _doctor, _addon, _install, _train, _evaluate)
+_RUNS = (_reconstruct, _segment, _vary, _redraw, _edit, _serve, _keys, _doctor, _addon, _install, _train, _evaluate)
 _COMMANDS: dict[str, Callable[..., int | None]] = {run.__name__.lstrip("_"): run for run in _RUNS}

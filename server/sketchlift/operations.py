@@ -17,6 +17,7 @@ from .networks.weights import ready
 from .parts.network import PartNet
 from .parts.segmentation import segmentation, units_of
 from .pipeline import Progress, lift, poisson, three_stages, voxel_for
+from .sketch.decode import opened
 from .sketch.normalise import normalise
 from .sketch.shown import ink_picture
 from .solid.contours import drawing_of
@@ -69,6 +70,10 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
         return bent_onto(request.skeleton, request.source)
 
     progress("sketch")
+    if request.edit and request.onto:
+        from .editing.applying import edited
+
+        return edited(request.onto, opened(request.source), request.edit, options)
     if request.kind == "ink":
         return ink_picture(request.source, options)
     sketch = normalise(request.source, request.side, options)

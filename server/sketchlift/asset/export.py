@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from ..wire.data import Result
+from ..wire.data import Mesh, Result
 from .glb import glb
 from .obj import obj
 from .png import noted
@@ -23,6 +23,10 @@ def mesh_file(result: Result, format: str, note: str = "", materials: str = "") 
         return _ply(mesh.vertices, "x y z", mesh.colours, result.vertex_parts, result.part_names, mesh.faces, note)
     if format != "stl":
         return obj(mesh, note, materials) if format == "obj" else glb(mesh, note, result.rig)
+    return stl(mesh, note)
+
+
+def stl(mesh: Mesh, note: str = "") -> bytes:
     import trimesh
 
     shape = trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)

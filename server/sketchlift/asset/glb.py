@@ -73,9 +73,13 @@ def glb(mesh: Mesh, note: str, rig: Rig | None = None) -> bytes:
     tree |= {
         "scenes": [{"nodes": sorted({0, len(tree["nodes"]) - 1})}],
         "scene": 0,
-        "buffers": [{"byteLength": len(data)}],
     }
+    return container(tree, data)
 
+
+def container(tree: dict[str, Any], data: bytearray) -> bytes:
+    """The file of a glTF tree and its one buffer."""
+    tree["buffers"] = [{"byteLength": len(data)}]
     text = json.dumps(tree, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     head = struct.pack("<4s3I4s", b"glTF", 2, 28 + len(text) + len(data), len(text), b"JSON")

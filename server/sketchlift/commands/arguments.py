@@ -10,7 +10,9 @@ from ..asset.export import FORMATS
 from ..blender.extension import PLATFORMS
 from ..wire.address import DEFAULT_ADDRESS
 from ..wire.data import Options
+from ..wire.edit import MODES
 from ..wire.vocabulary import CHOICES
+from .editing import AXES, DIRECTIONS
 from .meshes import FRAMES
 from .paths import DRAWING_FORMATS
 
@@ -50,6 +52,10 @@ def share(text: str) -> float:
     if not 0 <= float(text) <= 1:
         raise ValueError
     return float(text)
+
+
+def direction(text: str) -> str | list[float]:
+    return text if text in DIRECTIONS else [float(angle) for angle in text.split(",")]
 
 
 def parser() -> argparse.ArgumentParser:
@@ -96,6 +102,19 @@ def parser() -> argparse.ArgumentParser:
     _add_in_and_out(add, "a folder, for NAME-side, NAME-top and NAME-back")
     add("--format", choices=DRAWING_FORMATS, help="default: json for strokes, png for an image")
     _add_options(add, "symmetry", "category", "view", "flip_depth", "thickness", "sensitivity", "crop")
+
+    add = command("edit", "add to a closed mesh, cut it or reshape it, by a drawing")
+    add("mesh", type=Path, metavar="MESH", help="a GLB, OBJ, PLY or STL file")
+    _add_in_and_out(add, "a mesh file, which stays in MESH's frame", "an image or a strokes file, in MESH's x and y")
+    add("--mode", choices=MODES, required=True, help="what the strokes do")
+    sides = f"where it is drawn from: {', '.join(DIRECTIONS)}, or AZIMUTH,ELEVATION in degrees (front)"
+    add("--direction", type=direction, default="front", metavar="FROM", help=sides)
+    add("--distance", type=_positive(float), metavar="D", help="from the eye to the page, for a view in perspective")
+    add("--origin", type=float, nargs=3, default=(0, 0, 0), metavar=("X", "Y", "Z"), help="the page's, in MESH's frame")
+    add("--scale", type=_positive(float), default=1, metavar="S", help="the length in MESH of the drawing's unit (1)")
+    add("--mirror", nargs="?", const="x", choices=AXES, help="do the same on the other side, across this axis (x)")
+    add("--tubes", action="store_true", help="add each line as a tube, and not as an outline")
+    _add_options(add, "thickness", "sensitivity", "crop")
 
     add = command("serve", "run the headless server")
     add("--bind", dest="address", default=DEFAULT_ADDRESS, help="default: %(default)s; port 0 takes a free one")
@@ -175,8 +194,10 @@ def parser() -> argparse.ArgumentParser:
     return whole
 
 
-def _add_in_and_out(add: Callable[..., object], output: str) -> None:
-    add("source", type=Path, metavar="IN", help="an image, a strokes file, or a folder")
+def _add_in_and_out(
+    add: Callable[..., object], output: str, source: str = "an image, a strokes file, or a folder"
+) -> None:
+    add("source", type=Path, metavar="IN", help=source)
     add("-o", "--output", required=True, metavar="OUT", help=output)
     add("--overwrite", action="store_true", help="also replace pictures and JSON files that may be your own work")
     add("--server", metavar="ADDRESS", help="send the work to a running server")

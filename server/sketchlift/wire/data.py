@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .edit import Edit
 from .errors import InputError
 from .skeleton import Figure, Rig, Rigged, Skeleton
 from .strokes import Strokes
@@ -14,7 +15,7 @@ from .vocabulary import CHOICES
 MOST_FUSED = 16
 MOST_SUBJECTS = 64
 MOST_POINTS = 2_000_000
-KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild", "ink", "page", "rig", "pose")
+KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild", "ink", "page", "rig", "pose", "edit")
 FEWEST_FACES = 100
 THICKNESSES = (0.1, 4)
 TEXTURE_SIZES = (16, 4096)
@@ -266,6 +267,7 @@ class Request:
     `onto` is a remeshed result, which takes the place of the mesh that is made and gets its parts and colours.
     With `stand`, a result of several subjects comes in the upright frame, with each stood up by itself.
     `rig` takes a figure, and binds it to the `skeleton` if one is given. `pose` bends the `skeleton` onto strokes.
+    `edit` changes the mesh `onto` by the drawing, in the way that its own `edit` says.
     """
 
     kind: str
@@ -278,6 +280,7 @@ class Request:
     live: str | None = None
     onto: Mesh | None = None
     skeleton: Skeleton | None = None
+    edit: Edit | None = None
     stand: bool = False
 
     def __post_init__(self) -> None:
@@ -292,8 +295,10 @@ class Request:
             raise InputError("A mesh can be given only as `onto`, and nothing else can.")
         if isinstance(self.source, Figure) != (self.kind == "rig"):
             raise InputError("A rig is made for a figure, and nothing else is.")
+        if (self.kind == "edit") != bool(self.edit) or (self.edit and not self.onto):
+            raise InputError("An edit needs a mode and a mesh, and no other request has a mode.")
         if self.kind == "pose" and not (isinstance(self.source, Strokes) and isinstance(self.skeleton, Skeleton)):
             raise InputError("A pose needs strokes and a skeleton.")
 
 
-Answer = Result | Segmentation | Drawings | Rebuilt | Picture | Contents | Rigged | Skeleton
+Answer = Result | Segmentation | Drawings | Mesh | Picture | Contents | Rigged | Skeleton

@@ -19,6 +19,8 @@ from .data import (
     Segmentation,
     Strokes,
 )
+from .edit import Edit
+from .edited import Edited
 from .errors import InputError, ProtocolError, error_from
 from .messages import MOST_BYTES, Message
 from .skeleton import Figure, Rigged, Skeleton
@@ -26,7 +28,7 @@ from .skeleton_arrays import flattened, gathered
 from .strokes import Paint
 
 _SETTINGS = ("count", "strength", "seed", "live", "stand")
-_COARSE = ("radii", "lines", "fills", "uvs")
+_COARSE = ("radii", "lines", "fills", "uvs", "shares")
 _OF_STROKES = ("meanings", "surfaces", "eye")
 _FILES = ("texture", "normal_map")
 
@@ -35,10 +37,17 @@ def request_message(request_id: str, request: Request) -> Message:
     # Only what differs from the default, so that an older server refuses nothing but an option that it really lacks.
     options = {name: np.asarray(value).tolist() for name, value in asdict(request.options).items()}
     options = {name: value for name, value in options.items() if value != np.asarray(getattr(Options, name)).tolist()}
-    numbers = {"count": int(request.count), "strength": float(request.strength), "seed": int(request.seed)}
+    numbers: dict[str, Any] = {
+        "count": int(request.count),
+        "strength": float(request.strength),
+        "seed": int(request.seed),
+    }
     numbers |= {"stand": True} if request.stand else {}
     arrays = _arrays("drawing", request.source) | _arrays("side", request.side) | _arrays("onto", request.onto)
     arrays |= flattened("skeleton", request.skeleton)
+    if edit := request.edit:
+        numbers |= {"mode": edit.mode, "tubes": edit.tubes}
+        arrays |= _typed(view=edit.view, mirror=edit.mirror)
     return Message(request.kind, request_id, {"options": options, "live": request.live, **numbers}, arrays)
 
 
@@ -54,13 +63,17 @@ def read_request(message: Message) -> Request:
         raise ProtocolError("The request needs a drawing, and its options must be a map.")
     settings = {name: message.body[name] for name in _SETTINGS if name in message.body}
     settings["skeleton"] = gathered("skeleton", message.arrays)
+    if message.kind == "edit":
+        view, mirror = message.arrays.get("view", np.eye(4)), message.arrays.get("mirror")
+        settings["edit"] = Edit(message.body.get("mode", ""), view, mirror, message.body.get("tubes", False))
     side, onto = _source("side", message.arrays), _source("onto", message.arrays)
     return Request(message.kind, source, side, Options.from_dict(options), **settings, onto=onto)
 
 
 def answer_message(request_id: str, answer: Answer) -> Message:
-    if isinstance(answer, Rebuilt | Picture):
-        return Message("mesh" if isinstance(answer, Rebuilt) else "picture", request_id, {}, _typed(**vars(answer)))
+    if isinstance(answer, Mesh | Picture):
+        kind = {Rebuilt: "mesh", Edited: "edited", Picture: "picture"}[type(answer)]
+        return Message(kind, request_id, {}, _typed(**vars(answer)))
     if isinstance(answer, Rigged | Skeleton):
         kind = "rigged" if isinstance(answer, Rigged) else "skeleton"
         return Message(kind, request_id, {}, flattened(kind, answer))
@@ -92,6 +105,8 @@ def read_answer(message: Message) -> Answer:
         match message.kind:
             case "mesh":
                 return Rebuilt(a["vertices"], a["faces"], a["nearest"], **_extras(a))
+            case "edited":
+                return Edited(**a | _extras(a))
             case "picture":
                 return Picture(a["pixels"])
             case "rigged" | "skeleton":
@@ -161,8 +176,8 @@ def _source(role: str, arrays: dict[str, np.ndarray]) -> Any:
             return Strokes(found.pop("points"), found.pop("counts"), Paint(**found), **said)
         case ["normals", "points"] | ["colours", "normals", "points"]:
             return PointCloud(**found)
-        case ["faces", "vertices"] | ["faces", "polygons", "vertices"]:
-            return Mesh(found["vertices"], found["faces"], polygons=found.get("polygons"))
+        case names if {"faces", "vertices"} <= set(names) <= {each.name for each in fields(Mesh)}:
+            return Mesh(found["vertices"], found["faces"], **_extras(found))
         case ["file"]:
             return found["file"].tobytes()
         case ["pixels"]:
