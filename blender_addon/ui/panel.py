@@ -1,18 +1,15 @@
 """The sidebar's panels."""
 
-import textwrap
-
 import bpy
 
 from .. import hints
 from ..reading.sources import image_of, is_pencil, source_if_any
 from ..status import status
 from ..work import background
-from . import marking
+from . import marking, set_up
 from . import operators as op
+from .text import paragraph
 from .waiting import current
-
-_PIXELS_PER_LETTER = 5.8
 
 
 class _Sidebar(bpy.types.Panel):
@@ -29,6 +26,8 @@ class Main(_Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
+        if set_up.is_needed():
+            set_up.draw(layout.box(), context)
         layout.operator(op.NewSketch.bl_idname, icon="GREASEPENCIL")
         row = layout.split(factor=0.7, align=True)
         row.scale_y = 1.7
@@ -38,6 +37,8 @@ class Main(_Sidebar):
         row = layout.row()
         row.label(text=f"{status.server} on {status.device.upper()}" if status.device else status.server)
         row.operator(op.Connect.bl_idname, text="", icon="LINKED" if status.device else "UNLINKED", emboss=False)
+        if status.notice:
+            paragraph(layout, context, status.notice, failed=False)
         # The same height for progress and for most messages, so that the buttons below stay where they are.
         if status.progress is not None:
             row = layout.row(align=True)
@@ -140,15 +141,6 @@ class Output(_Sidebar):
 
 def _hint(layout: bpy.types.UILayout, context: bpy.types.Context, name: str, slider: bool = False) -> None:
     layout.prop(hints.holder(context.scene.sketchlift, source_if_any(context), name), name, slider=slider)
-
-
-def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, failed: bool) -> None:
-    column = layout.column(align=True)
-    column.alert = failed
-    letters = int(context.region.width / context.preferences.system.ui_scale / _PIXELS_PER_LETTER) - 8
-    lines = textwrap.wrap(text, max(letters, 12))
-    for line in lines + [" "] * (2 - len(lines)):
-        column.label(text=line)
 
 
 CLASSES = (Main, Drawing, Depth, Refine, Output)

@@ -1,4 +1,4 @@
-"""The Set Up panel, which shows only while there is no server to start, and its buttons."""
+"""Set Up's buttons, which the sidebar shows only while there is no server to start."""
 
 import time
 
@@ -10,7 +10,7 @@ from ..settings import preferences
 from ..status import status
 from ..work import background, server, setting_up
 from ..work.setting_up import state
-from .panel import paragraph
+from .text import paragraph
 
 
 def _start_server() -> None:
@@ -81,21 +81,10 @@ class StopSetUp(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class Panel(bpy.types.Panel):
-    bl_idname, bl_label, bl_order = "SKETCHLIFT_PT_set_up", "Server", -1
-    bl_category, bl_space_type, bl_region_type = "Sketchlift", "VIEW_3D", "UI"
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        chosen = preferences()
-        has_one = status.device or chosen.program or chosen.key or server.can_start()
-        return bool(state.job or status.notice or (state.shown.error and not status.device) or not has_one)
-
-    def draw(self, context: bpy.types.Context) -> None:
-        if status.notice and not state.job:
-            paragraph(self.layout, context, status.notice, failed=False)
-        else:
-            draw(self.layout, context)
+def is_needed() -> bool:
+    chosen = preferences()
+    has_server = status.device or chosen.program or chosen.key or server.can_start()
+    return bool(state.job or (state.shown.error and not status.device) or not has_server)
 
 
 def draw(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
@@ -125,4 +114,4 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     paragraph(layout, context, shown.error or shown.message or usual, failed=bool(shown.error))
 
 
-CLASSES = (SetUp, Download, WithoutGpu, StopSetUp, Panel)
+CLASSES = (SetUp, Download, WithoutGpu, StopSetUp)

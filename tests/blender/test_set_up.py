@@ -105,14 +105,14 @@ def looked_until(setting_up, condition):
 
 
 def test_it_asks_first_stops_goes_on_makes_a_mesh_and_renews_itself_offline(addon, index):
-    setting_up, panel = addon.work.setting_up, addon.ui.set_up.Panel
+    setting_up, is_offered = addon.work.setting_up, addon.ui.set_up.is_needed
     state, folder = setting_up.state, setting_up.environment().folder
     pencil([oval(0, 0, 100)])
     bpy.context.scene.sketchlift.quality = "preview"
     assert_refused(addon, "press Set Up")
     with pytest.raises(RuntimeError, match="allow online access"):
         bpy.ops.sketchlift.set_up()
-    assert panel.poll(bpy.context) and not index.asked
+    assert is_offered() and not index.asked
 
     bpy.context.preferences.system.use_online_access = True
     setting_up.begin("auto")
@@ -134,7 +134,7 @@ def test_it_asks_first_stops_goes_on_makes_a_mesh_and_renews_itself_offline(addo
     torch_downloads = [
         start for verb, name, start in index.asked if verb == "GET" and name.endswith("cpu-py3-none-any.whl")
     ]
-    assert torch_downloads == [0, 2_000_000] and not setting_up.is_current() and panel.poll(bpy.context)
+    assert torch_downloads == [0, 2_000_000] and not setting_up.is_current() and is_offered()
 
     index.files |= wheel("tqdm", "999", {"lender.pth": sysconfig.get_path("purelib")})
     index.asked.clear()
@@ -150,7 +150,7 @@ def test_it_asks_first_stops_goes_on_makes_a_mesh_and_renews_itself_offline(addo
     index.asked.clear()
     assert not setting_up.is_current()
     bpy.ops.sketchlift.generate()
-    assert meshes() == ["Sketch Mesh"] and not index.asked and not panel.poll(bpy.context)
+    assert meshes() == ["Sketch Mesh"] and not index.asked and not is_offered()
 
 
 def test_a_damaged_download_is_thrown_away(addon, index, tmp_path):
