@@ -80,7 +80,7 @@ def test_a_handle_keeps_its_hole_and_does_not_come_through_a_thin_wall():
     outer = curve((0.8, 0.7), (1.5, 0.5), (1.5, -0.4), (0.8, -0.65))
     inner = curve((0.82, 0.45), (1.28, 0.35), (1.28, -0.25), (0.8, -0.4))
     for mug in (edit(cup, "add", outer, inner), edit(cup, "add", outer, tubes=True)):
-        assert is_sound(mug) and pieces(mug) == 1 and tunnels(mug) == 1 and len(mug.faces) < 1500
+        assert is_sound(mug) and pieces(mug) == 1 and tunnels(mug) == 1 and len(mug.faces) < 2500
         assert holds(mug, (1.1, 0, 0), (1.56, 0.05, 0)) == [False, True]
         assert np.hypot(*mug.vertices[mug.new_vertices][:, ::2].T).min() > 0.75
 

@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-from fast_simplification import simplify
-from manifold3d import Manifold, OpType
+from manifold3d import Manifold, Mesh64, OpType
 from scipy import ndimage
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from ..geometry.planes import sampled
-from ..geometry.topology import half_edges, pieces_of, unpaired
+from ..geometry.topology import pieces_of
 from ..geometry.vectors import dots, face_crosses, unit
 from ..geometry.volume import Volume
 from ..surface.meshing import mesh_from
@@ -84,7 +83,7 @@ def _part(shell: Shell, paths: list[Path], view: View, thickness: float, tubes: 
         raise InputError("The stroke does not touch the mesh: begin or end it there, so that it has somewhere to grow.")
     part = mesh_from(_filleted(volume, sight, near, reach).sealed(-1), "quick")
     host_area = np.linalg.norm(face_crosses(sight.seen, near), axis=1).mean()
-    return view.back(*_lighter(part, host_area))
+    return view.back(*_lighter(part, host_area, voxel))
 
 
 def _inflated(figure: Figure, voxel: float, margin: float, thickness: float) -> Volume:
@@ -111,7 +110,7 @@ def _filleted(volume: Volume, sight: Sight, near: np.ndarray, reach: float) -> V
     host = np.full(part.shape, -np.inf, np.float32)
     host[at] = _depth_in_mesh(places, sight.seen, near, volume.voxel, reach + 1)
     # The mesh counts as a little smaller, so that the fillet crosses its surface cleanly and does not lie along it.
-    sunk = host - 0.025 * reach
+    sunk = host - 0.02 * reach - 0.35 * (-part - 0.68 * reach).clip(0) ** 2
     blend = (reach - np.abs(part - sunk)).clip(0) / reach
     values = np.maximum(part, sunk) + blend**2 * (reach / 4)
 
@@ -123,10 +122,10 @@ def _filleted(volume: Volume, sight: Sight, near: np.ndarray, reach: float) -> V
     wanted = np.bincount(pieces[drawn & (part > 0)], minlength=count + 1) > 0
     wanted[0] = False
     shown = wanted[pieces]
-    hidden = ndimage.maximum_filter((pieces > 0) & ~shown, 3) & ~shown
-    free = ndimage.maximum_filter(shown, 3) & ~hidden
-    ceiling = np.where(ndimage.maximum_filter(shown, 7), (host - 0.6).clip(-1), -1)
-    return replace(volume, values=np.where(free, values, np.minimum(values, ceiling)).clip(-2, 2).astype(np.float32))
+    stubs = ndimage.maximum_filter((pieces > 0) & ~shown & (part > -0.45 * reach - 0.5) & ~drawn, 5) & ~shown
+    values = np.where(stubs, np.minimum(values, (host - 0.7).clip(-1)), values)
+    values = np.where(ndimage.maximum_filter(shown, 9), values, np.minimum(values, -1))
+    return replace(volume, values=values.clip(-2, 2).astype(np.float32))
 
 
 def _depth_in_mesh(places: np.ndarray, seen: np.ndarray, faces: np.ndarray, voxel: float, most: float) -> np.ndarray:
@@ -154,12 +153,11 @@ def _depth_in_mesh(places: np.ndarray, seen: np.ndarray, faces: np.ndarray, voxe
     return depth
 
 
-def _lighter(part: Mesh, host_area: float) -> tuple[np.ndarray, np.ndarray]:
-    """With faces a third as large as the mesh's own, if those are large, so that a light mesh stays light."""
-    vertices, faces = part.vertices.astype(float), part.faces
-    wanted = max(int(3 * np.linalg.norm(face_crosses(vertices, faces), axis=1).sum() / host_area), _FEWEST_FACES)
-    if wanted < 0.7 * len(faces):
-        light = Mesh(*simplify(vertices, faces, target_count=wanted, agg=5))
-        if not len(unpaired(half_edges(light), light)):
-            return light.vertices, light.faces
-    return vertices, faces
+def _lighter(part: Mesh, host_area: float, voxel: float) -> tuple[np.ndarray, np.ndarray]:
+    """With fewer faces where the mesh's own are large, so that a light mesh stays light."""
+    area = np.linalg.norm(face_crosses(part.vertices, part.faces), axis=1).sum()
+    if (excess := len(part.faces) / max(3 * area / host_area, _FEWEST_FACES)) < 1.5:
+        return part.vertices.astype(float), part.faces
+    solid = Manifold(Mesh64(part.vertices.astype(float), part.faces.astype(np.uint64)))
+    light = solid.simplify(voxel * min(0.02 * excess, 0.3)).to_mesh64()
+    return np.asarray(light.vert_properties), np.asarray(light.tri_verts, int)
