@@ -102,7 +102,5 @@ def test_a_drawn_crease_counts_only_if_the_mesh_has_it():
 def test_a_persons_mesh_has_the_parts_of_the_body_that_was_drawn():
     rng = np.random.default_rng(5)
     shapes = [procedural_shape(rng, "humanoid") for _ in range(3)]
-    cases = [
-        partial(case_from, Entry(str(k), "human", "", lambda s=s: s), "clean", False) for k, s in enumerate(shapes)
-    ]
+    cases = [partial(case_from, Entry(str(k), "human", "", lambda s=s: s), "clean", ()) for k, s in enumerate(shapes)]
     assert np.mean([score_mesh(case, Options(), None)[1]["parts"] for case in cases]) > 0.7

@@ -189,7 +189,7 @@ def test_an_images_frame_is_centred_with_its_longer_side_one_long():
 
 
 def test_a_side_drawing_is_brought_to_the_same_height_and_both_fit():
-    sketch = normalise(Strokes.from_lists([oval(0, 0, 1, 2)]), Strokes.from_lists([oval(70, 9, 60, 20)]))
+    sketch = normalise(Strokes.from_lists([oval(0, 0, 1, 2)]), {"side": Strokes.from_lists([oval(70, 9, 60, 20)])})
     front, side = (np.ptp(np.argwhere(ink), axis=0) for ink in (sketch.ink, sketch.side))
     assert front[0] == pytest.approx(side[0], abs=1)
     assert side[1] == pytest.approx(3 * side[0], abs=4)

@@ -76,7 +76,7 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
         return edited(request.onto, opened(request.source), request.edit, options)
     if request.kind == "ink":
         return ink_picture(request.source, options)
-    sketch = normalise(request.source, request.side, options)
+    sketch = normalise(request.source, request.others, options)
     if request.kind == "reconstruct":
         onto = request.onto and on_canvas(request.onto, sketch.to_sketch_frame)
         result = lift(sketch, options, weights, progress, onto)

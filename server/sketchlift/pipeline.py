@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from .asset.budget import within_budget
@@ -21,6 +22,7 @@ from .sketch.intent import marks_of
 from .sketch.normalise import Sketch
 from .solid.first_pass import FirstPass, first_pass
 from .solid.marking import as_filled, marked
+from .solid.sightings import sightings
 from .solid.surround import view_of
 from .surface.drawn import DrawnSide
 from .surface.fairing import BUILT, faired
@@ -28,6 +30,7 @@ from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
 from .surface.holes import mended
 from .surface.meshing import contoured, mesh_from
+from .surface.other_sides import engraved_all_round
 from .surface.parts import units_at
 from .surface.screened import solve_screened
 from .surface.untangling import untangled
@@ -72,7 +75,7 @@ def lift(
         field = mended(poisson(cloud, voxel, options), first.solid)
         raw, drawn = contoured(field), DrawnSide(sketch.ink, first)
         soft = faired(raw, voxel, "crisp" if first.category in BUILT else "round", drawn)
-        mesh = untangled(drawn.engraved(soft), raw, field)
+        mesh = untangled(engraved_all_round(drawn, soft), raw, field)
     else:
         mesh = mesh_from(first.solid, "quick")
     light, mirrored = (onto, False) if onto else within_budget(mesh, options, None if exact else first.mirror)
@@ -93,19 +96,21 @@ def three_stages(
     labelling = label(ready(PartNet, weights), sketch, options.category)
     template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
 
-    progress("variants")  # 2. Mild variants. They would not line up with a side drawing.
+    progress("variants")  # 2. Mild variants. They would not line up with other drawings.
     count = _VARIANTS_FUSED[options.quality] if options.variants is None else options.variants
     variants = []
-    if count and sketch.side is None:
+    if count and not sketch.others:
         variants = sample(ready(SketchVAE, weights), rig_of(sketch.lines, template), count, MILD, seed=0)
 
     progress("views")  # 3. Maps in line with the drawing, and the solid that they describe.
-    reading = read(ready(ViewNet, weights), ready(Sharpener, weights), sketch, variants, options)
+    reader = partial(read, ready(ViewNet, weights), ready(Sharpener, weights))
+    reading = reader(sketch, variants, options)
+    others = sightings(sketch, reading, lambda other: reader(other, [], replace(options, view="auto")))
     category, sure = category_from((labelling.leaning + reading.leaning) / 2, options.category)
     if template.category != category and (template.category or (sure and category in PARTS_OF)):  # Overruled.
         labelling = label(ready(PartNet, weights), sketch, category)
         template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
-    return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel_for(options))
+    return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel_for(options), others)
 
 
 def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..geometry.planes import depth_in, grown, labelled, shrunk, spread
 from ..sketch.artwork import Artwork
+from ..sketch.others import Other
 from .marks import has_eyes, hosts
 
 # On the canvas.
@@ -37,7 +38,7 @@ class Coats:
         return has_eyes(_largest(cv2.absdiff(drawn, self.base)) > 3 * _LINE_CONTRAST)
 
 
-def coats_of(artwork: Artwork, silhouette: np.ndarray, turning: np.ndarray, size: int) -> Coats:
+def coats_of(artwork: Artwork | Other, silhouette: np.ndarray, turning: np.ndarray, size: int) -> Coats:
     """`drawn` has the given `size`, and `base` that of two bool rasters: the solid, and where it turns away."""
     picture, background = artwork.picture(size, silhouette)
     small, pixel = cv2.resize(picture, silhouette.shape, interpolation=cv2.INTER_AREA), 2 / len(silhouette)

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..geometry.frames import SIDE, camera_at, pixel_centres
+from ..geometry.frames import camera_at, pixel_centres
 from ..geometry.planes import depth_in, grown, shrunk
 from ..sketch.normalise import Sketch
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh
+from .coats import Coats
 from .sight import FACING, GRAZING, SKIN, VIEW_SIZE, View, cells, ramp, read
 
 _INWARD = 0.025  # The base coat is read this far under the surface, so that a wall takes it from its own side.
@@ -39,6 +40,23 @@ class Decal:
     weights: np.ndarray
 
 
+@dataclass(frozen=True, eq=False)
+class _Other:
+    """A drawing from another side, its `view` of the mesh, and any view from opposite it that takes the same paint."""
+
+    view: View
+    coats: Coats
+    alike: tuple[View, ...]
+
+    def facing(self, normals: np.ndarray) -> np.ndarray:
+        return np.maximum.reduce([view.camera[2] @ normals for view in (self.view, *self.alike)])
+
+    def leads(self, normals: np.ndarray, others: "list[_Other]") -> np.ndarray | int:
+        """(N,) 1 where it faces the surface more squarely than the painted drawings under it do, and otherwise 0."""
+        under = [each.facing(normals) for each in others[: others.index(self)] if not each.coats.bare]
+        return ramp(self.facing(normals) - np.maximum.reduce(under), -0.25, -0.05) if under else 1
+
+
 class Painter:
     def __init__(self, mesh: Mesh, sketch: Sketch, first: FirstPass, size: int) -> None:
         """`size` is that of the pictures that it paints from."""
@@ -62,12 +80,7 @@ class Painter:
         self._middle = np.array([ticks[columns].sum(), ticks[rows].sum(), depth * len(rows)]) / max(len(rows), 1)
         if abs(self._up[2]) > 0.08:
             self._level = View(mesh, self._upright)
-        self._sides = []
-        if sketch.side_artwork:
-            self._sides = [View(mesh, SIDE)]
-            self._side_coats = self._sides[0].coats(sketch.side_artwork, size)
-            if abs(camera[0, 0]) > 0.8:  # Seen from the front, a thing's other side is like this one.
-                self._sides.append(View(mesh, camera_at(np.array([-1, 0, 0]))))
+        self._others = _others(mesh, sketch, size, facing_us=abs(camera[0, 0]) > 0.8)
 
     def colours(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         """(N, 3) uint8, for points and normals that are (N, 3)."""
@@ -91,13 +104,13 @@ class Painter:
             places, weights = self._drawn.shown(twins, normals - 2 * across[:, None] * outward)
             # Toward the front and the back, a twin would only repeat what is drawn beside it.
             decals.append(Decal(self._coats.drawn, places, weights * ramp(np.abs(outward), 0.35, 0.6)))
-        if self._sides:
-            base = self._with_side(base, within, normals)
-        for view in self._sides:
-            places, weights = (SIDE[:2] @ points).astype(np.float32), view.shown(points, normals)[1]
-            if self._side_coats.bare and not self._coats.bare:  # It brings its lines, and no white.
-                weights *= 1 - read(self._side_coats.drawn, places).min(1) / np.float32(255)
-            decals.append(Decal(self._side_coats.drawn, places, weights))
+        for other in self._others:
+            base = self._with_other(other, base, within, normals)
+            places = (other.view.camera[:2] @ points).astype(np.float32)
+            weights = np.maximum.reduce([view.shown(points, normals)[1] for view in (other.view, *other.alike)])
+            if other.coats.bare and not self._coats.bare:  # It brings its lines, and no white.
+                weights *= 1 - read(other.coats.drawn, places).min(1) / np.float32(255)
+            decals.append(Decal(other.coats.drawn, places, weights * other.leads(normals, self._others)))
         decals.append(Decal(self._coats.drawn, *self._drawn.shown(points, normals)))
         return base, [decal for decal in decals if decal.weights.max(initial=0) > 0.1]
 
@@ -150,15 +163,23 @@ class Painter:
         (x, z), (nx, nz) = self._upright[::2] @ (points - self._middle[:, None]), self._upright[::2] @ normals
         return x * nx + z * nz < -0.5 * np.hypot(x, z)
 
-    def _with_side(self, base: np.ndarray, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
-        """What is on the back edge of the side drawing, such as a pack, colours the back."""
-        if self._side_coats.bare:
+    def _with_other(self, other: _Other, base: np.ndarray, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        """What is on the back edge of a side or top drawing, such as a pack, colours the back."""
+        if other.coats.bare:
             return base
-        view = self._sides[0]
-        seen = view.camera @ points
-        inward = depth_in(view.inside).take(cells(seen)) * (2 / VIEW_SIZE)
-        share = ramp(inward, 3 * SKIN, 2 * SKIN) * ramp(-normals[2], 0, GRAZING)
-        share = np.ones_like(share) if self._coats.bare else share
-        return (base + (read(self._side_coats.base, seen[:2]) - base.astype(np.float32)) * share[:, None]).astype(
-            np.uint8
-        )
+        seen, share = other.view.camera @ points, ramp(-normals[2], 0, GRAZING)
+        if self._coats.bare and other is next(each for each in self._others if not each.coats.bare):
+            share = np.ones_like(share)
+        elif not other.view.camera[2, 2]:
+            share *= ramp(depth_in(other.view.inside).take(cells(seen)) * (2 / VIEW_SIZE), 3 * SKIN, 2 * SKIN)
+        return (base + (read(other.coats.base, seen[:2]) - base.astype(np.float32)) * share[:, None]).astype(np.uint8)
+
+
+def _others(mesh: Mesh, sketch: Sketch, size: int, facing_us: bool) -> list[_Other]:
+    """The back comes last. Seen from the front, a thing's two sides are alike, unless both were drawn."""
+    found, ways = [], [other.camera[2, 0] for other in sketch.others]
+    for other in sorted(sketch.others, key=lambda each: ("top", "left", "side", "back").index(each.name)):
+        view, way = View(mesh, other.camera), other.camera[2]
+        alike = (View(mesh, camera_at(-way)),) if facing_us and way[0] and -way[0] not in ways else ()
+        found.append(_Other(view, view.coats(other, size), alike))
+    return found

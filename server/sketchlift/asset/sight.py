@@ -10,6 +10,7 @@ from ..geometry.planes import blurred_within, closed, grown, shrunk
 from ..geometry.triangles import NOTHING, depths
 from ..geometry.vectors import unit
 from ..sketch.artwork import Artwork
+from ..sketch.others import Other
 from ..wire.data import Mesh
 from .coats import Coats, coats_of
 
@@ -47,7 +48,7 @@ class View:
         normals = unit(np.column_stack([-right[at], -up[at], np.ones(len(rows))]))
         return np.stack([ticks[columns], ticks[rows], self.front[at]]), normals.T
 
-    def coats(self, artwork: Artwork, size: int) -> Coats:
+    def coats(self, artwork: Artwork | Other, size: int) -> Coats:
         work = (_WORK_SIZES[size > 2 * _WORK_SIZES[0]],) * 2
         inside, turning = (
             cv2.resize(each.view(np.uint8) * 255, work) > 127 for each in (self.inside, self.facing < 0.5)

@@ -9,7 +9,7 @@ from typing import Any
 from ..asset.export import FORMATS
 from ..blender.extension import PLATFORMS
 from ..wire.address import DEFAULT_ADDRESS
-from ..wire.data import Options
+from ..wire.data import OTHER_SIDES, Options
 from ..wire.edit import MODES
 from ..wire.vocabulary import CHOICES
 from .editing import AXES, DIRECTIONS
@@ -72,6 +72,8 @@ def parser() -> argparse.ArgumentParser:
     add("--format", choices=FORMATS, help="default: OUT's extension, or ply")
     add("--frame", choices=FRAMES, default=FRAMES[0], help="stand it on the ground (default), or leave it on the page")
     add("--side", type=Path, metavar="PATH", help="the same thing seen from the right: a file, or a folder")
+    add("--back", type=Path, metavar="PATH", help="the same thing seen from behind, likewise")
+    add("--top", type=Path, metavar="PATH", help="the same thing seen from above, with the nearest side at the bottom")
     add("--texture", type=int, metavar="N", help="the texture's side in pixels, or 0 for no colour (GLB: 1024)")
     add("--colours", action="store_true", default=None, help="give each vertex a colour (PLY: always)")
     add("--size", type=float, metavar="S", help="the longest side of the upright result, in the file's unit")
@@ -187,7 +189,8 @@ def parser() -> argparse.ArgumentParser:
         help="cases; meshes or a shape pack to make cases from; or labelled drawings",
     )
     add("--style", choices=("clean", "rough"), default="clean", help="which drawings to use (default: %(default)s)")
-    add("--side", action="store_true", help="give each case its side drawing")
+    for name in OTHER_SIDES:
+        add(f"--{name}", dest="others", action="append_const", const=name, help=f"give each case its {name} drawing")
     add("--limit", type=_positive(int), metavar="N", help="score N cases, evenly spread")
     add("--sheet", type=Path, metavar="FILE.png", help="write a contact sheet")
     _add_options(add, *OPTIONS)

@@ -11,18 +11,15 @@ from ..asset.preview import picture
 from ..geometry.frames import Z_UP
 from ..wire.data import USUAL_TEXTURE, Drawing, Options, Request, Result, check_choice
 from ..wire.errors import InputError
-from .batch import Batch, Outcome, Source, Task, as_drawing, as_path, tasks_for
+from .batch import Batch, Outcome, Source, Task, as_drawing, tasks_for
 from .origins import finished, origin_of
+from .partners import Partners
 from .paths import (
     POINTS_SUFFIX,
     PREVIEW_SUFFIX,
     Destination,
     PathLike,
-    by_stem,
     companions_of,
-    drawings_in,
-    is_folder,
-    partner_of,
 )
 from .places import place_for
 from .posing import pose_strokes, posed
@@ -38,6 +35,8 @@ def plan_reconstruct(
     format: str | None = None,
     frame: str = "upright",
     side: Source | None = None,
+    back: Source | None = None,
+    top: Source | None = None,
     pose: Source | None = None,
     pose_view: Sequence[float] = (0, 0),
     points: bool = False,
@@ -49,16 +48,14 @@ def plan_reconstruct(
     check_choice("frame", frame, FRAMES)
     if output is None and (format or points or preview):
         raise InputError("A format, a point cloud file or a preview picture needs an output path.")
-    tasks, side = tasks_for(source), as_path(side)
+    tasks = tasks_for(source)
     bends = None if pose is None else pose_strokes(pose, pose_view)
     settings |= {"rig": True} if bends or settings.get("rest_pose") else {}
     formats = sorted(FORMATS, key=lambda each: each != "glb") if settings.get("rig") else FORMATS
     destination = None if output is None else Destination.of(output, format, tuple(formats), tasks[0].in_folder)
     if settings.get("rig") and destination and destination.format != "glb":
         raise InputError("Only a GLB file holds a rig, so choose that format.")
-    side_folder = drawings_in(side) if isinstance(side, Path) and is_folder(side) else []
-    if tasks[0].in_folder and side is not None and not side_folder:
-        raise InputError("A folder of drawings needs a folder of side drawings with the same names.")
+    partners = Partners(tasks[0].in_folder, side=side, back=back, top=top)
     settings |= _colouring(
         destination.format if destination else None, settings.get("texture"), settings.get("colours")
     )
@@ -66,10 +63,7 @@ def plan_reconstruct(
     if options.size and frame != "upright":
         raise InputError("A size is for the upright frame: the sketch frame always lies on the drawing.")
 
-    sides, how_posed = by_stem(side_folder), [repr((bends.to_lists(), *map(float, pose_view)))] if bends else []
-
-    def side_of(task: Task) -> Any:
-        return partner_of(Path(str(task.source)), side_folder[0].parent, sides) if sides else side
+    how_posed = [repr((bends.to_lists(), *map(float, pose_view)))] if bends else []
 
     def made(request: Request) -> Result:
         result = place.ask(request)
@@ -80,8 +74,9 @@ def plan_reconstruct(
         return result.moved(Z_UP) if frame == "upright" and format in Z_UP_FORMATS else result
 
     def work(task: Task, drawing: Drawing) -> tuple[Outcome, dict[Path, bytes]]:
-        beside = side_of(task)
-        request = Request("reconstruct", drawing, None if beside is None else as_drawing(beside), options)
+        others = partners.of(task)
+        drawn: dict[str, Any] = {name: as_drawing(each) for name, each in others.items()}
+        request = Request("reconstruct", drawing, options=options, **drawn)
         if destination is None:
             return Outcome(made(request)), {}
         mesh, origin = destination.path(task.name), origin_of(request, frame, place.maker(), *how_posed)
@@ -97,7 +92,7 @@ def plan_reconstruct(
         if preview:
             writers[mesh.with_suffix(PREVIEW_SUFFIX)] = lambda r: png(picture(r.mesh), origin)
         if skip_finished:
-            done, unnoted = finished(list(writers), origin, [task.source] if beside is None else [task.source, beside])
+            done, unnoted = finished(list(writers), origin, [task.source, *others.values()])
             if done and not (unnoted and overwrite):
                 return Outcome(skipped=True, remarks=tuple(_KEPT.format(path) for path in unnoted)), {}
         result = made(request)
@@ -106,7 +101,7 @@ def plan_reconstruct(
             files[normal_map] = noted(result.mesh.normal_map, origin)
         return Outcome(result), files
 
-    return Batch(tasks, work, place.lanes, options, overwrite, [side, *side_folder] if isinstance(side, Path) else [])
+    return Batch(tasks, work, place.lanes, options, overwrite, partners.paths)
 
 
 def _colouring(format: str | None, texture: int | None, colours: bool | None) -> dict[str, Any]:

@@ -80,14 +80,6 @@ def by_stem(paths: list[Path]) -> dict[str, list[Path]]:
     return found
 
 
-def partner_of(drawing: Path, folder: Path, sides: dict[str, list[Path]]) -> Path:
-    alike = sides.get(drawing.stem, [])
-    found = [path for path in alike if path.name == drawing.name] or alike
-    if len(found) != 1:
-        raise InputError(f"{folder} must hold one side drawing named {drawing.stem}, and has {len(found)}.")
-    return found[0]
-
-
 @dataclass(frozen=True)
 class Destination:
     """One named file, or a folder with a file for each drawing."""

@@ -14,10 +14,10 @@ from ..wire.messages import MOST_BYTES
 
 def sendable(request: Request) -> Request:
     """The request itself if it fits. Results are in a frame that does not depend on an image's resolution."""
-    drawings = {"source": request.source, "side": request.side}
+    drawings = {"source": request.source, **request.others}
     if sum(map(_size, drawings.values())) <= MOST_BYTES:
         return request
-    share = MOST_BYTES // (1 if request.side is None else 2)
+    share = MOST_BYTES // len(drawings)
     return replace(request, **{role: _within(each, share) for role, each in drawings.items() if _size(each) > share})
 
 

@@ -1,5 +1,6 @@
 """Any drawing to a Sketch: cropped to the ink, scaled to the canvas, and at one line weight."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from .decode import opened
 from .ink import Paper, centre_lines
 from .lines import Lines, trace
 from .meanings import check_meanings, only_marks
+from .others import Other, lined_up, profile_of
 from .strays import stray_marks
 
 _DEFAULTS = Options()
@@ -26,7 +28,7 @@ class Sketch:
 
     `ink` and `side` are bool rasters. For strokes, `lines` are the `given` ones less those that are empty or `stray`,
     which is (S,) bool and counts those that only mark the thing. For an image those two are None, and the lines are
-    traced. `artwork` has the colours.
+    traced. `artwork` has the colours. `others` show it from other sides, and `side` is their profile, if any has it.
     """
 
     ink: np.ndarray
@@ -36,7 +38,7 @@ class Sketch:
     side: np.ndarray | None
     to_sketch_frame: np.ndarray
     artwork: Artwork
-    side_artwork: Artwork | None
+    others: tuple[Other, ...]
 
     @property
     def stroked(self) -> bool:
@@ -57,32 +59,28 @@ class Sketch:
         return Strokes.from_lists([own if stray else next(new) for own, stray in zip(old, self.stray) if len(own)])
 
 
-def normalise(drawing: Drawing, side: Drawing | None = None, options: Options = _DEFAULTS) -> Sketch:
+def normalise(drawing: Drawing, others: Mapping[str, Drawing] | None = None, options: Options = _DEFAULTS) -> Sketch:
+    """`others` are drawings of the same thing, by the side that they show."""
     source = opened(drawing)
     points, strokes, stray, paper = _ink_of(source, options)
     centre, half = _box(points)
-    reach, beside = half.max(), None
-    if side is not None:
-        try:
-            side_source = opened(side)
-            beside, _, _, side_paper = _ink_of(side_source, replace(options, crop=Options.crop))
-            side_centre, side_half = _box(beside)
-        except InputError as error:
-            raise InputError(f"Side drawing: {error}") from error
-        if half[1] < 0.02 * reach or side_half[1] < 0.02 * side_half[0]:
-            raise InputError("A side drawing is matched by height, and one of the two drawings has none.")
-        beside = (beside - side_centre) * (half[1] / side_half[1])
-        reach = max(reach, np.abs(beside).max())
-    scale = reach / FILL
+    drawn = {name: _other(name, each, options) for name, each in (others or {}).items()}
+    scale, views = lined_up(points - centre, drawn) if drawn else (half.max() / FILL, ())
     ink = mark((points - centre) / scale)
     lines = trace(ink) if strokes is None else Lines((strokes.points - centre) / scale, strokes.counts)
     back = similarity(np.eye(3) * scale, np.append(centre, 0))
     given = source if isinstance(source, Strokes) else None
-    artwork = Artwork(source, paper, centre, scale)
-    if beside is None:
-        return Sketch(ink, lines, given, stray, None, back, artwork, None)
-    side_artwork = Artwork(side_source, side_paper, side_centre, scale * side_half[1] / half[1])
-    return Sketch(ink, lines, given, stray, mark(beside / scale), back, artwork, side_artwork)
+    return Sketch(ink, lines, given, stray, profile_of(views), back, Artwork(source, paper, centre, scale), views)
+
+
+def _other(name: str, drawing: Drawing, options: Options) -> tuple[np.ndarray, Artwork]:
+    try:
+        source = opened(drawing)
+        points, _, _, paper = _ink_of(source, replace(options, crop=Options.crop))
+        centre = _box(points)[0]
+    except InputError as error:
+        raise InputError(f"{name.capitalize()} drawing: {error}") from error
+    return points - centre, Artwork(source, paper, centre, 1)
 
 
 def _ink_of(

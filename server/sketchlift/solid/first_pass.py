@@ -1,5 +1,6 @@
 """From a reading to a solid that matches the drawing, with the artist's options applied."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,11 +14,13 @@ from ..views.network import MAP_SIZE, PIXEL
 from ..views.reading import Reading
 from ..views.silhouette import silhouette
 from ..wire.data import Options
+from .bending import agreed
 from .hidden import with_hidden_layer
 from .joining import joined
 from .layers import Layer
+from .merging import check_outlines, layer_seen, merged
 from .mirror import Mirror, balanced
-from .side import fitted_to_side
+from .sightings import Sighting, View
 from .symmetry import completed, mirrored
 from .visible import core, visible_layer
 from .voxels import solid_from
@@ -30,7 +33,8 @@ _BELIEF, _AGREEMENT = 0.25, 0.5
 class FirstPass:
     """The `solid` in the canvas frame, its `visible` layer, its `mirror` if one was used, and the (3, 3) `camera`.
 
-    `normal` (3, R, C) and `edge` are the sharpener's maps, made to agree with the solid.
+    `normal` (3, R, C) and `edge` are the sharpener's maps, made to agree with the solid. For each further drawing,
+    `others` has its Sighting, and what this would be if that were the main drawing, but for the `solid`.
     """
 
     solid: Volume
@@ -40,34 +44,52 @@ class FirstPass:
     category: str
     normal: np.ndarray
     edge: np.ndarray
+    others: tuple[tuple[Sighting, "FirstPass"], ...] = ()
 
 
-def first_pass(reading: Reading, category: str, sketch: Sketch, options: Options, voxel: float) -> FirstPass:
-    outline = resized(silhouette(reading.mask, sketch.ink, THINNEST * voxel), MAP_SIZE)
-    layers = with_hidden_layer(reading.maps, visible_layer(reading.maps, outline, sketch.ink), THINNEST * voxel)
-    layers[0] = layers[0].extrapolated(core(outline))
+def first_pass(
+    reading: Reading, category: str, sketch: Sketch, options: Options, voxel: float, others: Sequence[Sighting] = ()
+) -> FirstPass:
+    layers = _layers_of(reading, sketch.ink, voxel)
     camera, normal = reading.camera, reading.normal
     if options.flip_depth:
         layers, camera = [layer.flipped() for layer in layers], camera * np.outer([1, 1, -1], [-1, 1, 1])
         normal = np.stack([resized(axis * way, INK_SIZE) for axis, way in zip(reading.maps.back_normal, (1, 1, -1))])
     as_read = layers[0].front
     layers = [layer.thickened(options.thickness) for layer in layers]
-    if sketch.side is not None and reading.side_mask is not None:
-        layers = fitted_to_side(layers, reading.side_mask, sketch.side, THINNEST * voxel)
+    own = [_layers_of(other.reading, other.ink, voxel) for other in others]
+    if others:
+        views = [View("main", np.eye(3), layers, voxel)]
+        for other, each in zip(others, own):
+            views.append(View(other.name, other.camera, [layer.thickened(options.thickness) for layer in each], voxel))
+        check_outlines(views)
+        views = agreed(views)
+        layers = views[0].layers
 
-    # A side drawing is firmer evidence of depth than symmetry is.
-    forced, likely = options.symmetry == "on", reading.symmetric > _BELIEF and sketch.side is None
+    forced, likely = options.symmetry == "on", reading.symmetric > _BELIEF
     mirror = None
     if forced or (options.symmetry == "auto" and likely and options.quality != "preview"):
         bent, found = balanced(layers, camera[:, 0])
         if forced or found.agreement > _AGREEMENT:
             layers, mirror = bent, found
             camera = Rotation.align_vectors([found.normal], [camera[:, 0]])[0].as_matrix() @ camera
-    solid = solid_from(layers, voxel)
-    solid = joined(completed(solid, layers[0], mirror) if mirror and not forced else solid)
+    # Other drawings are firmer evidence of depth, and of what is hidden, than symmetry is.
+    solid = merged(views) if others else solid_from(layers, voxel)
+    solid = joined(completed(solid, layers[0], mirror) if mirror and not forced and not others else solid)
     solid = mirrored(solid, mirror) if mirror and forced else solid
-    normal = _tilted(normal, layers[0].front - as_read)
-    return FirstPass(solid, layers[0], mirror, camera, category, normal, reading.edge)
+    visible, *seen = [layer_seen(solid, view) for view in views] if others else layers[:1]
+    sides = []
+    for other, each, layer in zip(others, own, seen):
+        maps = _tilted(other.reading.normal, layer.front - each[0].front), other.reading.edge
+        sides.append((other, FirstPass(solid, layer, None, other.camera @ camera, category, *maps)))
+    normal = _tilted(normal, visible.front - as_read)
+    return FirstPass(solid, visible, mirror, camera, category, normal, reading.edge, tuple(sides))
+
+
+def _layers_of(reading: Reading, ink: np.ndarray, voxel: float) -> list[Layer]:
+    outline = resized(silhouette(reading.mask, ink, THINNEST * voxel), MAP_SIZE)
+    visible, *hidden = with_hidden_layer(reading.maps, visible_layer(reading.maps, outline, ink), THINNEST * voxel)
+    return [visible.extrapolated(core(outline)), *hidden]
 
 
 def _tilted(normal: np.ndarray, rise: np.ndarray) -> np.ndarray:

@@ -36,7 +36,6 @@ class Reading:
     mask: np.ndarray
     edge: np.ndarray
     normal: np.ndarray
-    side_mask: np.ndarray | None
     leaning: np.ndarray
     camera: np.ndarray
     symmetric: float
@@ -58,24 +57,21 @@ def read(network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[
     looks += [Look.at(variant, sketch.ink, mirrored=k % 2 == 1) for k, variant in enumerate(variants)]
     blank = np.zeros_like(sketch.ink)
     pairs = [(look.shown(), blank if sketch.side is None else sketch.side) for look in looks]
-    # A side drawing is also read as a drawing in its own right.
-    pairs += [] if sketch.side is None else [(sketch.side, blank)]
     ink, beside = torch.tensor(np.array(pairs), device=device)[:, :, None].float().transpose(0, 1).contiguous()
     category_hint = [CATEGORIES.index(category) if category in CATEGORIES else -1] * len(pairs)
-    view_hint = ([VIEWS.index(view) if view in VIEWS else -1] * len(looks) + [-1])[: len(pairs)]
+    view_hint = [VIEWS.index(view) if view in VIEWS else -1] * len(pairs)
     hints = torch.tensor([category_hint, view_hint], device=device)
     with fast_arithmetic(device):
         out = network(ink, beside, *hints)
 
-    seen, count = out.probable().stacked().cpu(), len(looks)
+    seen = out.probable().stacked().cpu()
     azimuths = torch.stack([a.flip(0).roll(1) if look.mirrored else a for a, look in zip(out.azimuth, looks)])
-    mean = consensus(seen[:count], looks)
+    mean = consensus(seen, looks)
     return Reading(
         *(_enlarged(mean) if quick else _sharpened(sharpener, sketch.ink, mean.to(best_device()))),
-        side_mask=None if sketch.side is None else Maps.split(seen[-1]).mask[0].numpy(),
-        leaning=out.category[:count].mean(0).cpu().numpy(),
-        camera=camera(_likeliest(azimuths.mean(0), AZIMUTHS), _likeliest(out.elevation[:count].mean(0), ELEVATIONS)),
-        symmetric=float(out.symmetric[:count].mean().sigmoid()),
+        leaning=out.category.mean(0).cpu().numpy(),
+        camera=camera(_likeliest(azimuths.mean(0), AZIMUTHS), _likeliest(out.elevation.mean(0), ELEVATIONS)),
+        symmetric=float(out.symmetric.mean().sigmoid()),
     )
 
 

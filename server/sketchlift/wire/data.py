@@ -16,6 +16,7 @@ MOST_FUSED = 16
 MOST_SUBJECTS = 64
 MOST_POINTS = 2_000_000
 KINDS = ("reconstruct", "segment", "vary", "redraw", "rebuild", "ink", "page", "rig", "pose", "edit")
+OTHER_SIDES = ("side", "top", "back")
 FEWEST_FACES = 100
 THICKNESSES = (0.1, 4)
 TEXTURE_SIZES = (16, 4096)
@@ -282,6 +283,13 @@ class Request:
     skeleton: Skeleton | None = None
     edit: Edit | None = None
     stand: bool = False
+    back: Drawing | None = None
+    top: Drawing | None = None
+
+    @property
+    def others(self) -> dict[str, Drawing]:
+        """The drawings from other sides that it has."""
+        return {name: getattr(self, name) for name in OTHER_SIDES if getattr(self, name) is not None}
 
     def __post_init__(self) -> None:
         check_choice("kind of request", self.kind, KINDS)
@@ -289,9 +297,11 @@ class Request:
         check_choice("stand", self.stand, (False, True))
         check_number("strength", self.strength, float, 0, 3)
         check_number("seed", self.seed, int, 0, 2**63)
-        if isinstance(self.source, PointCloud) != (self.kind == "rebuild") or isinstance(self.side, PointCloud):
+        if not all(isinstance(each, Drawing) for each in self.others.values()):
+            raise InputError("A side, back or top view must be a drawing.")
+        if isinstance(self.source, PointCloud) != (self.kind == "rebuild"):
             raise InputError("A mesh is rebuilt from a point cloud, and everything else is made from a drawing.")
-        if isinstance(self.source, Mesh) or isinstance(self.side, Mesh) or not isinstance(self.onto, Mesh | None):
+        if isinstance(self.source, Mesh) or not isinstance(self.onto, Mesh | None):
             raise InputError("A mesh can be given only as `onto`, and nothing else can.")
         if isinstance(self.source, Figure) != (self.kind == "rig"):
             raise InputError("A rig is made for a figure, and nothing else is.")

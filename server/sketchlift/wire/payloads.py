@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .data import (
+    OTHER_SIDES,
     Answer,
     Contents,
     Drawings,
@@ -43,7 +44,8 @@ def request_message(request_id: str, request: Request) -> Message:
         "seed": int(request.seed),
     }
     numbers |= {"stand": True} if request.stand else {}
-    arrays = _arrays("drawing", request.source) | _arrays("side", request.side) | _arrays("onto", request.onto)
+    arrays = _arrays("drawing", request.source) | _arrays("onto", request.onto)
+    arrays |= {name: array for role, each in request.others.items() for name, array in _arrays(role, each).items()}
     arrays |= flattened("skeleton", request.skeleton)
     if edit := request.edit:
         numbers |= {"mode": edit.mode, "tubes": edit.tubes}
@@ -66,8 +68,8 @@ def read_request(message: Message) -> Request:
     if message.kind == "edit":
         view, mirror = message.arrays.get("view", np.eye(4)), message.arrays.get("mirror")
         settings["edit"] = Edit(message.body.get("mode", ""), view, mirror, message.body.get("tubes", False))
-    side, onto = _source("side", message.arrays), _source("onto", message.arrays)
-    return Request(message.kind, source, side, Options.from_dict(options), **settings, onto=onto)
+    settings |= {role: _source(role, message.arrays) for role in (*OTHER_SIDES, "onto")}
+    return Request(message.kind, source, options=Options.from_dict(options), **settings)
 
 
 def answer_message(request_id: str, answer: Answer) -> Message:

@@ -24,7 +24,13 @@ _ACROSS, _MOST_ON_SHEET = 3, 63
 
 
 def evaluate(
-    folder: Path, style: str, side: bool, limit: int | None, sheet: Path | None, options: Options, weights: Path | None
+    folder: Path,
+    style: str,
+    others: list[str] | None,
+    limit: int | None,
+    sheet: Path | None,
+    options: Options,
+    weights: Path | None,
 ) -> dict[str, dict[str, float]]:
     """Mean figures for each category and for "all"; `n` counts the cases."""
     load_all(weights, options.device)
@@ -32,7 +38,7 @@ def evaluate(
     if by_parts:
         scorers = [partial(score_parts, drawing) for drawing in read_drawings(folder, "dev") if drawing.parts]
     else:
-        scorers = [partial(score_mesh, case) for case in list_cases(folder, style, side)]
+        scorers = [partial(score_mesh, case) for case in list_cases(folder, style, others or ())]
     if not scorers:
         raise InputError(f"{folder} holds no dev rows with part labels.")
     scorers = [scorers[i] for i in _spread(len(scorers), limit or len(scorers))]

@@ -2,7 +2,7 @@
 
 import csv
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from sketchlift.geometry.frames import FILL, SIDE, camera
+from sketchlift.geometry.frames import FILL, VIEWPOINTS, camera
 from sketchlift.sketch.decode import decode
 from sketchlift.wire.data import Mesh
 from sketchlift.wire.errors import InputError
@@ -32,23 +32,23 @@ class Case:
 
     category: str
     drawing: np.ndarray
-    side: np.ndarray | None
+    others: dict[str, np.ndarray]
     truth: Mesh | None
     parts: np.ndarray
 
 
-def list_cases(folder: Path, style: str, with_side: bool) -> list[Callable[[], Case]]:
+def list_cases(folder: Path, style: str, sides: Sequence[str]) -> list[Callable[[], Case]]:
     """A way to get each case. From a shape pack, only the `dev` rows are used."""
     if not (folder / "cases.csv").is_file():
-        return [partial(case_from, entry, style, with_side) for entry in list_shapes(folder, "dev")]
+        return [partial(case_from, entry, style, sides) for entry in list_shapes(folder, "dev")]
     with (folder / "cases.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     if not rows or not all(row.get("id") for row in rows):
         raise InputError(f"{folder / 'cases.csv'} needs at least one row, and an id in each.")
-    return [partial(_read, folder, row, style, with_side) for row in rows]
+    return [partial(_read, folder, row, style, sides) for row in rows]
 
 
-def case_from(entry: Entry, style: str, with_side: bool) -> Case:
+def case_from(entry: Entry, style: str, sides: Sequence[str]) -> Case:
     """The shape's name seeds its view and its hand, so a case is the same in every run."""
     rng = np.random.default_rng(zlib.crc32(entry.name.encode(errors="replace")))
     subject = prepare(entry.load())
@@ -60,18 +60,18 @@ def case_from(entry: Entry, style: str, with_side: bool) -> Case:
         return np.where(draw_view(subject, vertices, hand, rng)[::-1], 0, 255).astype(np.uint8), vertices / 2
 
     drawing, truth = drawn(posed)
-    side = drawn(posed @ SIDE.T)[0] if with_side else None
-    return Case(entry.category or "other", drawing, side, Mesh(truth, subject.faces), subject.shape.parts)
+    others = {name: drawn(posed @ VIEWPOINTS[name].T)[0] for name in sides}
+    return Case(entry.category or "other", drawing, others, Mesh(truth, subject.faces), subject.shape.parts)
 
 
-def _read(folder: Path, row: dict[str, str], style: str, with_side: bool) -> Case:
+def _read(folder: Path, row: dict[str, str], style: str, sides: Sequence[str]) -> Case:
     name, truth = row["id"], None
     if (folder / "truth").is_dir():
         shape = read_mesh(folder / "truth" / f"{name}.ply")
         truth = Mesh(shape.vertices, shape.faces)
     drawing = _square_image((folder / style if truth else folder) / f"{name}.png")
-    side = _square_image(folder / "side" / f"{name}.png") if with_side else None
-    return Case(row.get("category") or "other", drawing, side, truth, np.zeros(0, int))
+    others = {side: _square_image(folder / side / f"{name}.png") for side in sides}
+    return Case(row.get("category") or "other", drawing, others, truth, np.zeros(0, int))
 
 
 def _square_image(path: Path) -> np.ndarray:
