@@ -18,6 +18,7 @@ from .chains import (
     line_through,
     misfit,
     numbered,
+    rooted,
     shares_on,
     to_the_tip,
     travelled,
@@ -41,10 +42,16 @@ def quadruped(body: Body) -> list[Chain]:
         over = along(line, [place])[0]
         pair = pair or [np.array([over - UP * 0.7 * body.interior.reach(over, -UP)])]
         pair.sort(key=lambda leg: -(leg @ left).mean())
-        for (side, way), leg in zip(SIDES.items(), (pair[0], pair[-1])):
+        lines = []
+        for way, leg in zip(SIDES.values(), (pair[0], pair[-1])):
             joints = limb_joints(_from_the_socket(body, leg, line, way * left), 0.45, 0.83)
             if len(pair) == 1:  # Two legs that are drawn as one share it.
                 joints[1:] += np.outer(body.interior.depth(joints[1:]) / 3, way * left)
+            lines.append(joints)
+        # Legs that are drawn one behind the other have their sockets side by side all the same.
+        lack = max(body.interior.voxel - (lines[0][0] - lines[1][0]) @ left, 0)
+        for (side, way), joints in zip(SIDES.items(), lines):
+            joints[0] += way * left * lack / 2
             names = tuple(f"{prefix}{name}.{side}" for name in _LEG)
             chains.append(chain(body, names, "leg", parent, joints, np.array([-UP, bend * forward])))
     taken = np.r_[path, [body.nearest(point) for pair in pairs for leg in pair for point in leg]].astype(int)
@@ -54,30 +61,37 @@ def quadruped(body: Body) -> list[Chain]:
     return [*chains, chain(body, numbered("tail", count), "tail", "hips", joints, np.array([-forward, UP]))]
 
 
-def facing(body: Body) -> np.ndarray:
-    """Forward, unless the body plainly lies across that: it then faces along itself, to where its head is labelled."""
+def facing(body: Body, is_long: bool = False) -> np.ndarray:
+    """Forward, unless the body plainly lies across that, or the labels of its head and its tail both say otherwise."""
     weights = body.areas * body.radii + 1e-12
     flat = (body.centres - np.average(body.centres, 0, weights)) * [1, 0, 1]
     spreads, axes = np.linalg.eigh((flat.T * weights) @ flat)
     axis = axes[:, 2] * (1 if axes[2, 2] >= 0 else -1)
-    if spreads[2] < 2.5 * spreads[1] or axis[2] > 0.8:
-        return FORWARD
-    ends = body.share(*HEAD) - body.share("tail") + 0.3 * body.centres[:, 1]
-    return axis * (1 if (flat @ axis) @ (ends * weights) >= 0 else -1)
+    axis = FORWARD if spreads[2] < (1.2 if is_long else 2.5) * spreads[1] or axis[2] > 0.8 else axis
+    head, tail = (
+        (flat @ axis) @ (weights * each) / (weights @ each + 1e-3 * weights.sum())
+        for each in (body.share(*HEAD), body.share("tail"))
+    )
+    reach = body.centres @ axis
+    bulk = (
+        reach[body.radii.argmax()] - ((reach + body.radii).max() + (reach - body.radii).min()) / 2
+    )  # Toward the head.
+    is_reversed = (head < -0.05 and tail > 0.1) if axis[2] > 0.5 else head - tail + bulk < 0
+    return -axis if is_reversed else axis
 
 
 def backbone(body: Body, forward: np.ndarray) -> tuple[np.ndarray, float]:
     """The balls from the rump to the skull, and the trunk's radius."""
     ahead, y = body.centres @ forward, body.centres[:, 1]
-    middle = np.average(ahead, weights=body.areas + 1e-12)
-    core = int((body.radii * (1 - 0.6 * body.share(*HEAD, "tail")) * (1 - 1.5 * np.abs(ahead - middle))).argmax())
+    aside = np.linalg.norm(body.centres - np.average(body.centres, 0, body.areas + 1e-12), axis=1)
+    core = int((body.radii * (1 - 0.75 * body.share(*HEAD, "tail")) * (1 - 1.5 * aside)).argmax())
     girth = float(body.radii[core])
     stout = (body.radii / girth / 0.4).clip(max=1)
     skull = int((ahead + 0.45 * y + 1.5 * body.radii + 0.35 * stout + 0.1 * body.share(*HEAD)).argmax())
     # The rump is the last ball of the trunk, before it narrows to a tail or a leg.
     routes = body.central(core)
     thin = routes.total((1 - body.radii / girth / 0.7).clip(0))
-    rump = int((-ahead + 0.2 * y + 1.3 * body.radii - 6 * thin).argmax())
+    rump = int((-ahead + 0.2 * y + 1.3 * body.radii - 6 * thin - 1.5 * routes.total(body.share("tail"))).argmax())
     return body.central(rump).to(skull), girth
 
 
@@ -96,12 +110,16 @@ def _legs(body: Body, spine: np.ndarray, line: np.ndarray, girth: float, forward
     low = ((level - y) / (level - y.min() + 1e-9)).clip(0, 1)
     worth = (0.45 + 0.55 * drop) * (1 + 0.5 * body.share("leg") - 0.5 * body.share("tail", *HEAD))
     # What leaves the rump at its back is a tail, wherever it then hangs.
-    tail = routes.total((ahead < line[0] @ forward - 0.7 * body.radii[spine[0]]) * (y > line[0, 1] - 0.5 * girth))
+    tail = routes.total(
+        (ahead < line[0] @ forward - 0.7 * body.radii[spine[0]])
+        * (y > line[0, 1] - 0.8 * girth)
+        * (1 - 0.8 * body.share("leg"))
+    )
     free, found, gains = clear, [], []
     for _ in range(6):
-        gain = (routes.total(worth * free) - 1.5 * tail) * low
+        gain = (routes.total(worth * free) - 2 * tail) * low
         path = routes.to(gain.argmax())
-        if gain.max() < max([0.012, *(0.2 * each for each in gains)]):
+        if gain.max() < max([0.012, *(0.25 * each for each in gains[-1:]), *(0.1 * each for each in gains)]):
             break
         found.append(body.centres[path[(clear[path] > 0.5).argmax() :]])
         gains.append(gain.max())
@@ -131,11 +149,11 @@ def _trunk(body: Body, line: np.ndarray, girth: float, withers: float, forward: 
 
 
 def _from_the_socket(body: Body, leg: np.ndarray, line: np.ndarray, out: np.ndarray) -> np.ndarray:
-    """The line begins within the trunk, a little under the spine and to one side of it."""
+    """The line begins within the trunk, to one side of the spine."""
     over = along(line, [_place(line, leg[0])])[0]
-    socket = over + (leg[0] - over) * 0.3
+    socket = over + (leg[0] - over) * 0.12
     socket += out * (0.5 * body.interior.depth(over) - (socket - over) @ out)
-    return line_through(to_the_tip(body, np.vstack([socket, leg])))
+    return line_through(to_the_tip(body, rooted(body, socket, leg)))
 
 
 def _tail(body: Body, rump: int, taken: np.ndarray, forward: np.ndarray) -> np.ndarray:
@@ -143,7 +161,9 @@ def _tail(body: Body, rump: int, taken: np.ndarray, forward: np.ndarray) -> np.n
     free, start = body.free_of(taken), body.centres[rump]
     behind = (body.centres - start) @ forward < 0.3 * body.radii[rump]
     routes = body.routes(rump, body.radii**-1.0 * (1.5 - free))
-    gain = routes.total(free * behind * (1 + body.share("tail")) - 0.15 - 0.5 * ~behind)
+    under = body.centres[:, 1] < start[1] - 0.8 * body.radii[rump]
+    worth = free * behind * (1 + body.share("tail") - 0.7 * body.share("leg"))
+    gain = routes.total(worth - 0.15 - 0.5 * ~behind - 3 * under * (1 - free))
     path = routes.to(gain.argmax())
     if gain.max() < 0.02:
         way = direction(UP / 2 - forward)

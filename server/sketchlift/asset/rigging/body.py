@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
+from scipy.sparse.csgraph import connected_components, dijkstra, minimum_spanning_tree
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
@@ -99,6 +99,7 @@ class Body:
     """Balls with `centres` (M, 3) and `radii` fill the mesh. `links` (M, M) has the distance between those that meet.
 
     Each vertex lies on its one of `ball_of` (V,). `labels` has, by a part's name, its share of each ball's surface.
+    A ball is `loose` if it is not in the largest piece.
     """
 
     interior: Interior
@@ -108,6 +109,7 @@ class Body:
     ball_of: np.ndarray
     areas: np.ndarray
     labels: dict[str, np.ndarray]
+    loose: np.ndarray
 
     @classmethod
     def of(cls, mesh: Mesh, part_names: tuple[str, ...], parts: np.ndarray) -> "Body":
@@ -125,7 +127,9 @@ class Body:
             name: near @ np.bincount(ball_of, area * (parts == part), len(radii)) / (near @ areas + 1e-12)
             for part, name in enumerate(part_names)
         }
-        return cls(interior, centres, radii, _linked(interior, centres, radii, apart), ball_of, areas, labels)
+        links, pieces = _linked(interior, centres, radii, apart)
+        loose = pieces != np.bincount(pieces, areas).argmax()
+        return cls(interior, centres, radii, links, ball_of, areas, labels, loose)
 
     def share(self, *names: str) -> np.ndarray:
         """(M,) how much of each ball's surface has one of these labels."""
@@ -177,8 +181,10 @@ def _packed(interior: Interior) -> tuple[np.ndarray, np.ndarray]:
     return points[chosen], depths[chosen]
 
 
-def _linked(interior: Interior, centres: np.ndarray, radii: np.ndarray, apart: np.ndarray) -> csr_matrix:
-    """Balls that see each other through the inside, and the shortest bridges that leave no piece by itself."""
+def _linked(
+    interior: Interior, centres: np.ndarray, radii: np.ndarray, apart: np.ndarray
+) -> tuple[csr_matrix, np.ndarray]:
+    """Balls that see each other through the inside, and the shortest bridges between pieces. With each one's piece."""
     gaps = apart - radii - radii[:, None]
     first, second = np.nonzero(np.triu(gaps < 4 * interior.voxel, 1))
     shares = np.linspace(0, 1, 7)[1:-1, None, None]
@@ -188,9 +194,10 @@ def _linked(interior: Interior, centres: np.ndarray, radii: np.ndarray, apart: n
     lengths = np.zeros_like(apart)
     # A little more than in proportion, so that a route takes in the balls that it passes.
     lengths[first, second] = apart[first, second] * (1 + apart[first, second] / (radii[first] + radii[second]) / 8)
+    pieces = connected_components(lengths, directed=False)[1]
     bridges = minimum_spanning_tree(np.triu(np.where(lengths > 0, 1, 4 + gaps), 1)).toarray() > 1
     lengths[bridges] = _BRIDGE * apart[bridges]
-    return csr_matrix(lengths + lengths.T)
+    return csr_matrix(lengths + lengths.T), pieces
 
 
 def _balls_under(points: np.ndarray, centres: np.ndarray, radii: np.ndarray) -> np.ndarray:

@@ -81,6 +81,17 @@ def to_the_tip(body: Body, points: np.ndarray, way: np.ndarray = -UP) -> np.ndar
     return np.vstack([points, points[-1] + way * max(0.8 * body.interior.reach(points[-1], way), body.interior.voxel)])
 
 
+def rooted(body: Body, socket: np.ndarray, limb: np.ndarray) -> np.ndarray:
+    """A line from a socket down the points of a limb. A short, thin limb would move a belly, so it starts less deep."""
+    most = (
+        2.5 * np.median(body.interior.depth(limb[: len(limb) // 2 + 1]))
+        + 0.45 * travelled(limb)[-1]
+        + body.interior.voxel
+    )
+    socket = limb[0] + (socket - limb[0]) * min(most / (np.linalg.norm(socket - limb[0]) + 1e-9), 1)
+    return line_through(np.vstack([socket, limb]))
+
+
 def shares_on(body: Body, line: np.ndarray, *names: str) -> np.ndarray:
     """How much of the surface about each point of a line has one of these labels."""
     outside = np.linalg.norm(line[:, None] - body.centres, axis=2) - body.radii / 2

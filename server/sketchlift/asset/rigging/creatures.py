@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from .animals import backbone, facing
-from .body import Body
+from .body import Body, Routes
 from .chains import (
     FORWARD,
     HEAD,
@@ -25,9 +26,10 @@ from .chains import (
     to_the_tip,
     travelled,
 )
+from .people import upright_spine
 
 _MOST_LIMBS = 14
-_SHORTEST = 0.055
+_SHORTEST = 0.06
 _BONE = 0.11  # The usual length of a limb's bone.
 
 
@@ -54,17 +56,15 @@ class Anatomy:
 
 
 def anatomy_of(body: Body, category: str) -> Anatomy:
-    forward = facing(body)
-    path = backbone(body, forward)[0]
-    if category in ("creature", "plant"):
-        routes = body.central(core := int(body.radii.argmax()))
-        stout = body.radii > 0.4 * body.radii[core]
-        low, high = (int(np.where(stout, way * body.centres[:, 1] + body.radii, -9).argmax()) for way in (-1, 1))
-        long, tall = (np.ptp(body.centres[stout] @ way) for way in (forward, UP))
-        if category == "plant":
-            path = body.central(int(body.centres[:, 1].argmin())).to(high)
-        elif tall > 1.2 * long:
-            path, forward = body.central(core if routes.total()[high] > body.radii[core] else low).to(high), FORWARD
+    _, height, length = np.ptp(body.centres, axis=0)
+    if category == "plant":
+        y, forward = body.centres[:, 1], FORWARD
+        path = body.central(int(y.argmin())).to((y + 4 * body.radii).argmax())
+    elif category == "creature" and height > 1.2 * length:
+        path, forward = upright_spine(body), FORWARD
+    else:
+        forward = facing(body, category == "fish")
+        path = backbone(body, forward)[0]
     points = body.centres[path]
     if travelled(points)[-1] < body.radii[path].max():  # A ball of a body.
         way = direction(points[-1] - points[0], forward)
@@ -108,27 +108,34 @@ def creature(body: Body, anatomy: Anatomy) -> list[Chain]:
 
 def _limbs(body: Body, spine: np.ndarray) -> list[np.ndarray]:
     """The longest way out of all that has bones, again and again, as in TEASAR."""
-    routes, free = body.central(spine), body.free_of(spine)
-    covered, lines = free < 0.5, []
-    for _ in range(_MOST_LIMBS):
+    routes, clear = body.central(spine), body.free_of(spine)
+    free, taken, lines = clear, spine, []
+    for _ in range(3 * _MOST_LIMBS):
         gain = routes.total(free) + body.radii * free
-        path = routes.to(gain.argmax())
-        if gain.max() < _SHORTEST:
+        path, length = routes.to(gain.argmax()), gain.max()
+        if length < _SHORTEST or len(lines) == _MOST_LIMBS:
             break
-        # It begins a little way inside what it grows from.
-        first = max(int(np.flatnonzero(covered[path])[-1]), 0)
-        start = body.centres[path[first]]
-        points = np.vstack([start, body.centres[path[first + 1 :]]])
-        inside = max(body.radii[path[first]] - 1.5 * body.radii[path[min(first + 1, len(path) - 1)]], 0)
-        line = line_through(to_the_tip(body, points))
-        lines.append(line_through(line[min((travelled(line) < 0.8 * inside).sum(), len(line) // 2) :]))
-        # A wing or a fin is a sheet of small balls, which one chain must stand for.
-        own = path[first + 1 :] if first + 1 < len(path) else path[-1:]
-        beside = 1 - body.free_of(own, 0.45 * gain.max())
-        joined = body.routes(own, 1 + 30 * covered).total(1 + 30 * covered) < 0.5 * gain.max()
-        free = np.minimum(free, np.minimum(body.free_of(own), 1 - beside * joined))
-        covered = covered | (body.free_of(own) < 0.5)
+        own = path[(free[path] >= min(0.5, free[path].max())).argmax() :]
+        shared = routes.total(clear - free)[path[-1]]
+        is_toe = length < 0.8 * shared or (shared > 0.015 and length < 2.5 * _SHORTEST)
+        out = (cdist(body.centres[own], body.centres[taken]) - body.radii[taken]).min(1) + body.radii[own]
+        if out.max() > _SHORTEST and not is_toe:
+            lines.append(_limb_line(body, routes, own))
+        # A wing or a fin is a sheet of small balls, which one chain must stand for. Legs may touch.
+        toll = 1 + 30 * (free < 0.5)
+        sheet = body.routes(own, toll).total(toll) < 0.4 * length
+        stands = body.centres[own[-1], 1] < body.centres[:, 1].min() + 0.1
+        free, taken = np.minimum(free, body.free_of(own)) * (stands | ~sheet), np.union1d(taken, path)
     return lines
+
+
+def _limb_line(body: Body, routes: Routes, own: np.ndarray) -> np.ndarray:
+    """From a little way inside what it grows from. A bulge of that, on the way to it, is no part of it."""
+    radii = body.radii[own]
+    own = own[(radii < 2 * np.median(radii[len(own) // 2 :]) + body.interior.voxel).argmax() :]
+    root, inner = body.centres[own[0]], body.centres[routes.before[own[0]]]
+    inward = min(1.5 * body.radii[own[0]] + 0.015, float(np.linalg.norm(inner - root)))
+    return line_through(to_the_tip(body, np.vstack([root + direction(inner - root) * inward, body.centres[own]])))
 
 
 def _part(body: Body, line: np.ndarray, spine: np.ndarray, forward: np.ndarray, category: str) -> str:
@@ -150,7 +157,7 @@ def _part(body: Body, line: np.ndarray, spine: np.ndarray, forward: np.ndarray, 
         return "beak" if category == "bird" else "snout"
     if category == "fish":
         return "fin"
-    if place > 0.85 and way @ UP > 0.3:
+    if way @ UP > 0.3 and place > 0.85 and not (upright and aside > 0.8):
         return "ear"
     return "wing" if category == "bird" else "arm" if upright and aside > 0.5 else "limb"
 

@@ -84,13 +84,16 @@ def _chains(body: Body, category: str) -> list[Chain]:
         return person(body) if category == "human" else quadruped(body)
     anatomy = anatomy_of(body, category)
     if category == "creature":  # One that is built like a person or a dog can take their motions.
-        legs, arms = anatomy.count("leg"), anatomy.count("arm")
+        legs, others = anatomy.count("leg"), anatomy.count("arm") + anatomy.count("limb")
         has_neck = pinches(body, anatomy.spine).min() < 0.8
-        if anatomy.is_upright and not anatomy.count("tail") and (legs, arms) == (2, 2):
+        if (
+            anatomy.is_upright
+            and legs == 2
+            and not anatomy.count("tail")
+            and (others == 2 or (others < 2 and has_neck))
+        ):
             return person(body)
-        if anatomy.is_upright and legs == 2 and has_neck and len(anatomy.limbs) <= 4:
-            return person(body)
-        if not anatomy.is_upright and legs == 4 and not anatomy.count("limb"):
+        if not anatomy.is_upright and (legs, others) == (4, 0):
             return quadruped(body)
     return creature(body, anatomy)
 

@@ -18,6 +18,7 @@ from .chains import (
     line_through,
     misfit,
     pinches,
+    rooted,
     shares_on,
     to_the_tip,
     travelled,
@@ -25,14 +26,9 @@ from .chains import (
 
 
 def person(body: Body) -> list[Chain]:
-    skull = _skull(body)
-    legs = _legs(body, skull)
-    shared = legs[0][: max(np.isin(legs[0], legs[1]).sum(), 1)]
-    down = line_through(body.centres[legs[0]])
-    fork = _fork(body, legs)
-    neck = _neck(body, line_through(np.vstack([body.centres[shared[:1]], down[1 : fork + 1]])))
-    hips = _hips(body, down, fork, neck)
-    thighs = [_leg_line(body, body.centres[path], hips, neck) for path in legs]
+    legs, neck, hips = _landmarks(body)
+    skull, down = legs[0][0], line_through(body.centres[legs[0]])
+    thighs = [_leg_line(body, body.centres[path], hips) for path in legs]
     thighs.sort(key=lambda line: -line[: len(line) * 2 // 3, 0].mean())
     trunk = _trunk(body, down, hips, neck, body.centres[skull])
     chains = [chain(body, SPINE, ("torso",) * 3 + ("head",) * 2, None, trunk, np.array([UP, FORWARD]))]
@@ -43,15 +39,30 @@ def person(body: Body) -> list[Chain]:
     for (side, way), leg in zip(SIDES.items(), thighs):
         names = tuple(f"{name}.{side}" for name in ("thigh", "shin", "foot"))
         leg = _from_the_socket(body, leg, hips, way)
-        chains.append(chain(body, names, "leg", "hips", limb_joints(leg, 0.44, 0.85), np.array([-UP, -FORWARD])))
+        chains.append(chain(body, names, "leg", "hips", limb_joints(leg, 0.45, 0.87), np.array([-UP, -FORWARD])))
     return chains
+
+
+def upright_spine(body: Body) -> np.ndarray:
+    """The balls from the hips to the skull, of anything that stands as a person does."""
+    legs, _, hips = _landmarks(body)
+    return body.central(body.nearest(hips)).to(legs[0][0])
+
+
+def _landmarks(body: Body) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
+    """The paths from the skull to each foot, the neck, and the hips."""
+    legs = _legs(body, _skull(body))
+    down, fork = line_through(body.centres[legs[0]]), _fork(body, legs)
+    neck = _neck(body, line_through(down[: fork + 1]))
+    return legs, neck, _hips(body, down, fork, neck)
 
 
 def _skull(body: Body) -> int:
     """High, large and over the middle."""
     x, y, _ = body.centres.T
     middle = np.average(x, weights=body.areas * body.radii)
-    score = y + 2.2 * body.radii - 0.6 * np.abs(x - middle) + 0.12 * body.share(*HEAD)
+    score = y + 3 * body.radii.clip(max=0.12) + 0.7 * body.radii - 0.6 * np.abs(x - middle) + 0.12 * body.share(*HEAD)
+    score -= 0.15 * body.loose  # A halo, or a hat in the air.
     return int((score + 0.25 * (body.radii / body.radii.max() / 0.35).clip(max=1)).argmax())
 
 
@@ -65,18 +76,24 @@ def _legs(body: Body, skull: int) -> list[np.ndarray]:
     # Legs that touch still have a line each.
     free = body.free_of(first)
     routes = body.routes(skull, body.radii**-1.5 * (1 + 2 * (1 - free) * (length > 0.55 * length[first[-1]])))
-    own = routes.total(free)
-    parted = routes.total() - own
+    own = routes.total(free * _stout(body, 1 * np.median(body.radii[first[len(first) * 2 // 3 :]])))
+    parted = routes.total(1 - free)
     early = (0.4 * length[first[-1]] - parted).clip(0)
     return [first, routes.to((score + 1.5 * own.clip(max=0.3) - 2.5 * early).argmax())]
 
 
+def _stout(body: Body, radius: float) -> np.ndarray:
+    """(M,) from 1 down to 0 for the balls of a cape or a wisp, which are too thin for a limb of this radius."""
+    return (body.radii / radius).clip(max=1) ** 2
+
+
 def _fork(body: Body, legs: list[np.ndarray]) -> int:
-    """The place, on the first leg's line, below which the second leg's keeps apart."""
+    """The place, on the first leg's line, below which there is air or a groove between it and the second's."""
     first, second = (line_through(body.centres[path]) for path in legs)
-    apart = np.linalg.norm(first[:, None] - second, axis=2).min(1)
-    parted = apart > 0.8 * body.interior.depth(first) + body.interior.voxel / 2
-    return int(np.clip(misfit(~parted * 1.0, parted * 1.0).argmin(), 0.25 * len(first), 0.88 * len(first)))
+    beside = second[np.linalg.norm(first[:, None] - second, axis=2).argmin(1)]
+    own, other, between = body.interior.depth(np.array([first, beside, (first + beside) / 2]))
+    parted = (between <= 0.6 * np.minimum(own, other)) | (np.linalg.norm(first - beside, axis=1) > 3 * own + 0.02)
+    return int(np.clip(misfit(~parted * 1.0, parted * 1.0).argmin(), 0.25 * len(first), 0.9 * len(first)))
 
 
 def _neck(body: Body, line: np.ndarray) -> np.ndarray:
@@ -94,8 +111,8 @@ def _hips(body: Body, down: np.ndarray, fork: int, neck: np.ndarray) -> np.ndarr
     index = np.arange(len(down))
     usual = top + 0.4 * (len(down) - top)
     labels = misfit(shares_on(body, down, "torso", *HEAD), shares_on(body, down, "leg"))
-    likely = fork - 0.35 * body.interior.depth(down[fork]) / step
-    cost = (np.abs(index - likely) + 0.5 * np.abs(index - usual)) / len(down) + labels
+    likely = fork - 1.3 * body.interior.depth(down[fork : fork + 4]).mean() / step
+    cost = (np.abs(index - likely) + 0.5 * np.abs(index - usual)) / len(down) + 1 * labels
     cost[index < top + 0.25 * (len(down) - top)] += 9
     point = down[cost.argmin()]
     left, right = (body.interior.reach(point, side * LEFT) for side in (1, -1))
@@ -106,7 +123,7 @@ def _hips(body: Body, down: np.ndarray, fork: int, neck: np.ndarray) -> np.ndarr
 def _trunk(body: Body, down: np.ndarray, hips: np.ndarray, neck: np.ndarray, skull: np.ndarray) -> np.ndarray:
     """The joints from the hips to the top of the head."""
     top, bottom = (int(np.linalg.norm(down - point, axis=1).argmin()) for point in (neck, hips))
-    base = neck + direction(hips - neck, -UP) * min(0.3 * body.interior.depth(neck), 0.1 * np.linalg.norm(hips - neck))
+    base = neck + direction(hips - neck, -UP) * min(0.2 * body.interior.depth(neck), 0.1 * np.linalg.norm(hips - neck))
     back = along(np.vstack([hips, down[bottom - 1 : top : -1], base]), [0.28, 0.6])
     back = (back + along(np.array([hips, base]), [0.28, 0.6])) / 2
     way = direction(direction(skull - neck) + UP / 2)
@@ -114,19 +131,22 @@ def _trunk(body: Body, down: np.ndarray, hips: np.ndarray, neck: np.ndarray, sku
     return np.vstack([hips, back, base, chin, skull + way * 0.8 * body.interior.reach(skull, way)])
 
 
-def _leg_line(body: Body, points: np.ndarray, hips: np.ndarray, neck: np.ndarray) -> np.ndarray:
+def _leg_line(body: Body, points: np.ndarray, hips: np.ndarray) -> np.ndarray:
     line = line_through(points)
     start = min(int(np.linalg.norm(line - hips, axis=1).argmin()), len(line) - 2)
     return line_through(to_the_tip(body, line[start:]))
 
 
 def _from_the_socket(body: Body, leg: np.ndarray, hips: np.ndarray, way: int) -> np.ndarray:
-    """The line begins beside the hips, halfway out to the skin."""
-    width = min(body.interior.reach(hips, way * LEFT), 1.8 * body.interior.depth(hips))
-    socket = hips + way * LEFT * 0.5 * width
-    clear = np.linalg.norm(leg - hips, axis=1) > 1.2 * width
+    """The line begins beside the hips, over the place where the leg leaves them."""
+    depth = body.interior.depth(hips)
+    width = min(body.interior.reach(hips, way * LEFT), 2.2 * depth)
+    clear = np.linalg.norm(leg - hips, axis=1) > 1.1 * width
     clear[len(leg) // 2 :] = True
-    return line_through(np.vstack([socket, leg[clear.argmax() :]]))
+    out = np.clip(0.85 * (leg[clear.argmax()] - hips) @ LEFT * way, 0.35 * width, 0.6 * width)
+    socket, leg = hips + way * LEFT * out, leg[clear.argmax() :]
+    thin = body.interior.depth(leg) < 0.6 * depth
+    return rooted(body, socket, leg[min(thin.argmax(), len(leg) // 2) :] if depth > 0.16 else leg)
 
 
 def _arms(body: Body, trunk: np.ndarray, legs: list[np.ndarray], skull: int) -> list[np.ndarray]:
@@ -142,16 +162,17 @@ def _arms(body: Body, trunk: np.ndarray, legs: list[np.ndarray], skull: int) -> 
     height = np.linalg.norm(trunk[3] - trunk[0])
     girth = np.median(body.interior.depth(spine))
     widths = [[body.interior.reach(point, way * LEFT) for point in spine[12:36:3]] for way in SIDES.values()]
-    width = float(np.clip(np.percentile(widths, 25), girth, 1.7 * girth))
-    collar = trunk[3] - up * min(0.17 * height, 0.8 * girth + 0.02)
-    worth = free * (0.7 + 0.6 * body.share("arm") - 0.4 * body.share(*HEAD, "leg")) - 0.25
+    width = float(np.clip(np.percentile(widths, 25), girth, 1.7 * girth)) * 1.22
+    collar = trunk[3] - up * min(0.14 * height, 0.8 * girth + 0.02)
+    stout = _stout(body, 0.45 * np.median(body.interior.depth(np.concatenate(legs))))
+    worth = free * stout * (0.7 + 0.6 * body.share("arm") - 0.4 * body.share(*HEAD, "leg")) - 0.2
     worth -= (1 - clear_of_head) * 0.5 + (1 - clear_of_legs) * 0.3
     arms = []
     for way in SIDES.values():
         shoulder = collar + way * LEFT * min(width, 0.75 * body.interior.reach(collar, way * LEFT))
         across = (body.centres - collar) @ LEFT * way
         routes = body.routes(body.nearest(shoulder), (1.5 - free + (across < 0)) * body.radii**-0.7)
-        behind = ((collar - body.centres) @ FORWARD > girth) & (across < width)
+        behind = ((collar - body.centres) @ FORWARD > 1 * girth) & (across < 1.3 * width)
         gain = routes.total(worth - 0.6 * behind - 0.4 * (across < 0)) + 0.1 * across.clip(max=2 * width)
         path = routes.to(gain.argmax())
         arms.append(_from_the_shoulder(body, path, free[path], shoulder, way, height))
@@ -166,5 +187,5 @@ def _from_the_shoulder(
     points = body.centres[path[(free > 0.5).argmax() :]]
     if not (free > 0.5).any() or travelled(np.vstack([shoulder, points]))[-1] < 0.3 * height:
         levels = shoulder - np.outer([0.4, 0.8], UP) * height
-        points = np.array([point + way * LEFT * 0.6 * body.interior.reach(point, way * LEFT) for point in levels])
+        points = np.array([point + way * LEFT * 0.75 * body.interior.reach(point, way * LEFT) for point in levels])
     return line_through(to_the_tip(body, np.vstack([shoulder, points])))

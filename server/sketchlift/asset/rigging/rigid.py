@@ -24,7 +24,7 @@ def rigid(mesh: Mesh, part_names: tuple[str, ...], parts: np.ndarray) -> tuple[S
     area, names = area / area.sum() + 1e-12, np.array([*part_names, "body"])
     labels = np.where(np.isin(names[parts], MARKS) | (parts < 0), -1, parts)
     trunk = np.bincount(labels + 1, area * (labels >= 0) * (names[labels] != "wheel")).argmax() - 1
-    labels = _by_patch(mesh, np.where(labels < 0, trunk, labels))
+    labels = _by_patch(mesh, np.where(labels < 0, trunk, labels), part_names)
     edges = np.column_stack([corners, mesh.faces[:, [1, 2, 0]].ravel()])
     piece = pieces_of(edges[labels[edges[:, 0]] == labels[edges[:, 1]]], len(vertices))
     piece, axles = _wheels(vertices, piece, names[labels] == "wheel", area)
@@ -62,7 +62,7 @@ def rigid(mesh: Mesh, part_names: tuple[str, ...], parts: np.ndarray) -> tuple[S
     return Skeleton(tuple(titles), np.array(parents), np.array(heads), np.array(tails), bends), bone_of[piece]
 
 
-def _by_patch(mesh: Mesh, labels: np.ndarray) -> np.ndarray:
+def _by_patch(mesh: Mesh, labels: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
     """On an exact mesh, parts meet in hollow creases, so each patch between those takes its commonest label."""
     if mesh.polygons is None:
         return labels
@@ -75,10 +75,18 @@ def _by_patch(mesh: Mesh, labels: np.ndarray) -> np.ndarray:
     patch = pieces_of(np.column_stack([own, other // 3])[~hollow], len(faces))
     votes = np.zeros((patch.max() + 1, labels.max() + 2))
     np.add.at(votes, (patch.repeat(3), labels[faces.ravel()] + 1), np.linalg.norm(crosses, axis=1).repeat(3))
+    winners = votes.argmax(1) - 1
+    if "wheel" in names:  # One that the labels missed is a disc that stands on the ground.
+        for each in np.flatnonzero(np.bincount(patch) > 16):
+            corners = mesh.vertices[faces[patch == each].ravel()]
+            low, (_, height, length) = corners.min(0), np.ptp(corners, axis=0)
+            is_round = np.linalg.norm(corners[:, 1:] - low[1:] - length / 2, axis=1).max() < 0.54 * length
+            if is_round and height > 0.5 * length > 0.02 and low[1] < mesh.vertices[:, 1].min() + 0.1 * length:
+                winners[each] = names.index("wheel")
     # A vertex in a crease stays with the larger patch, whose faces would otherwise warp.
     by_size = np.argsort(votes.sum(1)[patch], kind="stable")
     labels = labels.copy()
-    labels[faces[by_size].ravel()] = (votes.argmax(1) - 1)[patch[by_size]].repeat(3)
+    labels[faces[by_size].ravel()] = winners[patch[by_size]].repeat(3)
     return labels
 
 

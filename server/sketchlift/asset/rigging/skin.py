@@ -1,9 +1,13 @@
 """Skin weights by bone heat, after Baran and Popović: each bone warms its own skin, and the heat spreads."""
 
+import re
+from itertools import combinations
+
 import numpy as np
 from scipy.sparse import coo_matrix, diags
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import splu
+from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from ...geometry.vectors import dots, face_crosses
@@ -12,16 +16,20 @@ from ...wire.skeleton import WEIGHT_STEPS, Rig, Skeleton
 from .body import Body
 from .chains import chains_in
 
-_SPREAD = 0.4  # How far a weight fades, as a share of the body's radius there.
-_INWARD = 0.55  # How far toward its ball's centre a vertex is taken, to find its bone.
-_BULK = 0.5  # How much of its radius a bone reaches out by.
+_SPREAD = 0.45  # How far a weight fades, as a share of the skin's distance from its bone.
+_INWARD = 0.6  # How far toward its ball's centre a vertex is taken, to find its bone.
+_BULK = 0.15  # How much of its radius a bone reaches out by.
 _STATIONS = np.linspace(0.1, 0.9, 5)
 
 
 def skinned(mesh: Mesh, body: Body, skeleton: Skeleton) -> Rig:
-    own = np.eye(len(skeleton.names))[_owners(mesh, body, skeleton)]
-    reach = (_SPREAD * body.radii[body.ball_of]).clip(1.2 * body.interior.voxel, 0.035)
-    return strongest(skeleton, _each_leading(_shared_by_twins(_diffused(mesh, own, reach), body, skeleton)))
+    owners = _owners(mesh, body, skeleton)
+    heads, spans = skeleton.heads[owners], (skeleton.tails - skeleton.heads)[owners]
+    shares = (dots(mesh.vertices - heads, spans) / dots(spans, spans)).clip(0, 1)
+    away = np.linalg.norm(mesh.vertices - heads - shares[:, None] * spans, axis=1)
+    reach = (_SPREAD * away).clip(1.5 * body.interior.voxel, 0.04)
+    weights = _diffused(mesh, np.eye(len(skeleton.names))[owners], reach)
+    return strongest(skeleton, _each_leading(_shared_by_twins(weights, mesh, body, skeleton)))
 
 
 def strongest(skeleton: Skeleton, weights: np.ndarray) -> Rig:
@@ -61,7 +69,8 @@ def _owners(mesh: Mesh, body: Body, skeleton: Skeleton) -> np.ndarray:
     distances = np.sqrt(squares.clip(0))
     chains = chains_in(skeleton)
     costs = distances + detours.T[body.ball_of]
-    best = (costs - _BULK * bulk).argmin(1)
+    # A cape or a belly is out of a thin limb's reach, even if that is the nearest.
+    best = (costs - _BULK * bulk + 0.8 * (costs - 2 * bulk).clip(0)).argmin(1)
     # Within a chain the joints alone decide, however thick its bones are.
     return np.where(chains == chains[best, None], costs, np.inf).argmin(1)
 
@@ -82,14 +91,22 @@ def _diffused(mesh: Mesh, own: np.ndarray, reach: np.ndarray) -> np.ndarray:
     return solver.solve(own * hold[:, None])
 
 
-def _shared_by_twins(weights: np.ndarray, body: Body, skeleton: Skeleton) -> np.ndarray:
-    """Where a left and a right bone lie in one limb, each moves all of it by half, and does not split it."""
-    for left, name in enumerate(skeleton.names):
-        if name.endswith(".L") and (twin := f"{name[:-1]}R") in skeleton.names:
-            pair = [left, skeleton.names.index(twin)]
-            tails = skeleton.tails[pair]
-            if np.linalg.norm(tails[0] - tails[1]) < body.interior.depth(tails.mean(0)) + body.interior.voxel / 2:
-                weights[:, pair] = weights[:, pair] @ [[0.55, 0.45], [0.45, 0.55]]
+def _shared_by_twins(weights: np.ndarray, mesh: Mesh, body: Body, skeleton: Skeleton) -> np.ndarray:
+    """Two legs that are one at their feet cannot part there. Each moves both by half, less so toward its root."""
+    chains = chains_in(skeleton)
+    legs = [np.flatnonzero(chains == bone) for bone, name in enumerate(skeleton.names) if re.search("thigh|leg", name)]
+    for first, second in combinations([bones for bones in legs if len(bones) == 3], 2):
+        tails = skeleton.tails[[first[1], second[1]]]
+        is_one = np.linalg.norm(tails[0] - tails[1]) < body.interior.depth(tails.mean(0)) + body.interior.voxel / 2
+        touch = (weights[:, first[1:]].sum(1) > 0.3) & (weights[:, second[1:]].sum(1) > 0.3)
+        # A person's feet may touch, and are still meant to walk.
+        if touch.any() and (is_one or "forearm.L" not in skeleton.names):
+            near = np.flatnonzero(weights[:, [*first, *second]].sum(1) > 0.005)
+            apart = cKDTree(mesh.vertices[touch]).query(mesh.vertices[near], eps=0.5)[0]
+            share = 0.45 * np.exp(-((apart / skeleton.lengths[first].sum() / 0.6) ** 2))[:, None]
+            passed = share * (weights[near[:, None], second] - weights[near[:, None], first])
+            weights[near[:, None], first] += passed
+            weights[near[:, None], second] -= passed
     return weights
 
 
