@@ -118,13 +118,14 @@ def _filleted(volume: Volume, sight: Sight, near: np.ndarray, reach: float) -> V
     drawn = np.zeros(part.shape, bool)
     column = tuple(np.clip(((places[:, 1::-1] + 1) * sight.size / 2).astype(int), 0, sight.size - 1).T)
     drawn[at] = ~sight.covered[column] | (places[:, 2] > sight.front[column])
-    pieces, count = ndimage.label((values > -0.5) & (host < -0.6))
+    pieces, count = ndimage.label((values > -0.5) & (host < -0.6), ndimage.generate_binary_structure(3, 2))
     wanted = np.bincount(pieces[drawn & (part > 0)], minlength=count + 1) > 0
     wanted[0] = False
     shown = wanted[pieces]
     stubs = ndimage.maximum_filter((pieces > 0) & ~shown & (part > -0.45 * reach - 0.5) & ~drawn, 5) & ~shown
     values = np.where(stubs, np.minimum(values, (host - 0.7).clip(-1)), values)
-    values = np.where(ndimage.maximum_filter(shown, 9), values, np.minimum(values, -1))
+    buried = ((host > 3) | ((pieces > 0) & (host < -2))) & ~shown
+    values = np.where(buried, np.minimum(values, -0.5), values)
     return replace(volume, values=values.clip(-2, 2).astype(np.float32))
 
 
