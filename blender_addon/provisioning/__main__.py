@@ -48,7 +48,7 @@ def set_up(order: Order) -> None:
             raise SetUpError("The server needs a download, so allow online access and press Set Up.")
         _bring_libraries(_resolved(order, build), environment, home / "downloads", build)
     _say(message="Unpacking Sketchlift…", share=0.9)
-    environment.set_stamp(build=build, needs=needs)
+    environment.set_stamp(build=build, **{} if must_resolve else {"needs": needs})
     for name in environment.wheels():
         if name.startswith("sketchlift-"):
             environment.remove(name)

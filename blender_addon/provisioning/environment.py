@@ -34,7 +34,7 @@ class Environment:
         self._records, self._stamp = self._root / ".wheels", self._root / ".stamp.json"
 
     def stamp(self) -> dict[str, Any]:
-        """Its torch `build`; and once it is whole, Sketchlift's `wheel` and what that `needs`. Empty if it is new."""
+        """Its torch `build`, the `needs` that its libraries meet, and Sketchlift's `wheel`. Each is set when true."""
         try:
             return json.loads(self._stamp.read_bytes())
         except (OSError, ValueError):

@@ -61,7 +61,7 @@ def has_died() -> bool:
 
 def can_start() -> bool:
     """Without a Server Program."""
-    return "needs" in setting_up.environment().stamp() or bool(shutil.which("sketchlift"))
+    return setting_up.was_set_up() or bool(shutil.which("sketchlift"))
 
 
 def start(program: str, device: str) -> OwnServer:

@@ -75,6 +75,11 @@ def environment() -> Environment:
     return Environment(_home(create=False))
 
 
+def was_set_up() -> bool:
+    """Perhaps for an earlier version."""
+    return "needs" in environment().stamp()
+
+
 def is_current() -> bool:
     return environment().stamp().get("wheel") == _carried("sketchlift").name
 
@@ -143,7 +148,7 @@ def look() -> float | None:
 
 def awaited(report: Callable[[str, float], None]) -> Routine[None]:
     """Lets a Set Up end, and after an update renews the environment. A download is left for the artist to agree to."""
-    if not state.job and environment().stamp() and not is_current():
+    if not state.job and was_set_up() and not is_current():
         begin(None)
     if not state.job:
         return
