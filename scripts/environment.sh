@@ -22,12 +22,12 @@ environment() {
         "$python" -c 'import ensurepip' 2>/dev/null || debian_packages "$(basename "$python")-venv"
         "$python" -m venv "$folder"
     fi
-    local wanted
-    wanted=$(echo "$@" | cat - pyproject.toml | cksum)
+    # By default, the version of torch that Set Up installs, and that the figures in the docs were measured with.
+    local wanted torch=torch==${TORCH:-2.13.0}
+    wanted=$(echo "$torch" "$@" | cat - pyproject.toml | cksum)
     if ! grep -qsx "$wanted" "$folder/installed"; then
-        # The version of torch that the figures in the docs were measured with.
-        "$folder/bin/pip" install torch==2.13.0 "$@"
-        echo "$wanted" >>"$folder/installed"
+        "$folder/bin/pip" install "$torch" "$@"
+        echo "$wanted" >"$folder/installed"
     fi
     . "$folder/bin/activate"
 }

@@ -1,10 +1,11 @@
 """`segment`, `vary` and `redraw`: drawings to other drawings."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import json
 
 from ..asset.export import png
 from ..geometry.frames import VIEWPOINTS
@@ -32,7 +33,7 @@ def plan_segment(
         if destination.format == "png":
             return Outcome(found), {destination.path(task.name): png(coloured(found))}
         return Outcome(found), {
-            destination.path(task.name): json.dumps({key: getattr(found, key) for key in _JSON_KEYS}).encode()
+            destination.path(task.name): json.encode({key: getattr(found, key) for key in _JSON_KEYS})
         }
 
     return Batch(tasks, work, place.lanes, options, overwrite)
@@ -76,5 +77,5 @@ def _files(names: Iterable[str], drawings: Drawings, folder: PathLike | None, fo
         return {}
     named = zip(names, drawings.each)
     if format == "json" or (format is None and drawings.from_strokes):
-        return {Path(folder, f"{name}.json"): json.dumps({"strokes": s.to_lists()}).encode() for name, s in named}
+        return {Path(folder, f"{name}.json"): json.encode({"strokes": s.to_lists()}) for name, s in named}
     return {Path(folder, f"{name}.png"): png(inked(strokes)) for name, strokes in named}
