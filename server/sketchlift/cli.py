@@ -1,5 +1,7 @@
 """The `sketchlift` command. Each subcommand imports what it needs when it runs, so that --help is instant."""
 
+import atexit
+import gc
 import json
 import logging
 import sys
@@ -20,6 +22,11 @@ from .wire.errors import InputError, SketchliftError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     settings = vars(parser().parse_args(arguments))
+    if arguments is None and settings["command"] not in ("serve", "train", "evaluate"):
+        # Torch makes objects by the hundred thousand. Looking for garbage among them, as they are made and as the
+        # program ends, would take as long as a mesh does.
+        gc.disable()
+        atexit.register(gc.freeze)
     try:
         return _COMMANDS[settings.pop("command")](**settings) or 0
     except SketchliftError as error:
@@ -61,6 +68,9 @@ def _work_through(batch: Batch) -> int:
         print(others)
     failed, skipped, quiet = False, 0, None if batch.tasks[0].in_folder else True
     for outcome in tqdm(batch.outcomes(), total=len(batch.tasks), unit="drawing", disable=quiet):
+        if not gc.isenabled():  # All has been imported by now.
+            gc.freeze()
+            gc.enable()
         failed, skipped = failed or bool(outcome.error), skipped + outcome.skipped
         for line in [outcome.error] if outcome.error else outcome.remarks:
             tqdm.write(str(line), sys.stderr)

@@ -50,10 +50,13 @@ def place_for(settings: dict[str, Any]) -> Place:
 
         ask, lanes = on_ray(ray, folder, device)
         return Place(ask, partial(maker, folder), lanes)
+    from ..networks.device import chosen
     from ..operations import load_all, perform
 
-    with explained("read", folder or Path("the shipped weights")):
-        load_all(folder, device)
+    chosen(device)  # A fault that all drawings would share is raised once, now.
+    if folder:
+        with explained("read", folder):
+            load_all(folder, device)
     return Place(partial(perform, weights=folder), partial(maker, folder))
 
 

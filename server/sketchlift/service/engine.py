@@ -1,6 +1,7 @@
 """The process that holds the networks and does the work. If it crashes, the server starts another."""
 
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -70,6 +71,7 @@ def main(device: str, weights: Path | None) -> None:
     except SketchliftError as error:
         send(outlet, error_message("", error))
         return
+    gc.freeze()  # No request need pause while the collector walks through torch.
     with contextlib.suppress(EOFError, OSError), outlet:
         greet()
         while True:

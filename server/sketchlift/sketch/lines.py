@@ -3,9 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components, depth_first_order
-from skimage.morphology import skeletonize
 
 from ..geometry.frames import pixel_centres
 from ..geometry.raster import INK_SIZE, mark
@@ -87,6 +84,11 @@ class Lines:
 
 def trace(ink: np.ndarray) -> Lines:
     """The lines of a square raster, each running from an end or a junction to the next."""
+    # Imported here, since a server's client needs Lines, and should not wait for these.
+    from scipy.sparse import coo_matrix
+    from scipy.sparse.csgraph import connected_components, depth_first_order
+    from skimage.morphology import skeletonize
+
     skeleton = np.pad(skeletonize(ink), 1)
     rows, columns = np.nonzero(skeleton)
     count = len(rows)

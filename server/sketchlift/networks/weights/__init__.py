@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
+from torch.overrides import TorchFunctionMode
 
 from ...wire.errors import InputError
 from ...wire.files import write_atomically
@@ -18,6 +19,13 @@ SHIPPED = Path(__file__).parent
 FORMAT = 2
 
 Kind = TypeVar("Kind", bound=Network)
+
+
+class _WithoutRandomStart(TorchFunctionMode):
+    """Drawing a network's first weights takes longer than reading its trained ones."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return None if func is torch.nn.init.kaiming_uniform_ else func(*args, **kwargs or {})
 
 
 def weights_file(kind: type[Network], folder: Path) -> Path:
@@ -41,7 +49,8 @@ def load_network(kind: type[Kind], folder: Path) -> tuple[Kind, int]:
                 raise InputError(f"{path} was written by a newer Sketchlift, so update this one.")
             if about["format"] == 1 and kind.stage == "views":
                 about["network"]["mixing"] = 0
-            network = kind(**about["network"])
+            with _WithoutRandomStart():
+                network = kind(**about["network"])
             network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
         raise InputError(f"{path} is missing, or does not hold Sketchlift's {kind.stage} weights.") from error
