@@ -5,14 +5,16 @@ import pytest
 import trimesh
 from helpers import as_trimesh, example, is_sound, oval
 from open3d import geometry, utility
+from scipy import ndimage
 
 import sketchlift
 from sketchlift.asset.decimation import decimated
 from sketchlift.geometry.crossings import crossing
 from sketchlift.geometry.planes import shrunk
-from sketchlift.geometry.volume import THINNEST, Volume
+from sketchlift.geometry.volume import THINNEST, Volume, voxel_pieces
+from sketchlift.surface.contour import contoured
 from sketchlift.surface.holes import mended
-from sketchlift.surface.meshing import contoured, mesh_from
+from sketchlift.surface.meshing import mesh_from
 from sketchlift.views.silhouette import silhouette
 from sketchlift_training.render import render
 
@@ -109,7 +111,7 @@ def test_a_scribble_does_not_cut_itself_even_with_a_face_budget(seed, quality):
 def test_a_field_full_of_ties_and_thin_sheets_gives_a_closed_mesh(seed):
     field = np.random.default_rng(seed).choice(np.float32([-2, -2, -1, 0, 1, 2]), (12, 12, 12))
     volume = Volume(field, np.zeros(3), 1).sealed(-2)
-    assert is_sound(contoured(volume)) and not len(crossings(mesh_from(volume, "crisp")))
+    assert is_sound(contoured(volume).mesh) and not len(crossings(mesh_from(volume, "crisp")))
 
 
 def test_a_small_hidden_hole_is_closed_and_a_narrow_drawn_slit_is_opened():
@@ -136,3 +138,11 @@ def test_a_narrow_gap_between_two_slats_stays_open_all_along(gap):
     ink = (mask > 0) & ~shrunk(mask > 0, 3)
     outline = silhouette(mask, ink, THINNEST * 2 / 128)
     assert (outline[130 + gap // 2, 66:] < -1 / 128).all() and (outline[[120, 145], 45:210] > 0).all()
+
+
+@pytest.mark.parametrize("share", [0, 0.2, 0.4])
+def test_runs_of_voxels_fall_into_the_same_pieces_as_the_voxels_do(share):
+    inside = np.pad(np.random.default_rng(0).random((9, 12, 15)) < share, 1)
+    index, piece = voxel_pieces(inside)
+    assert np.array_equal(index, np.flatnonzero(inside))
+    assert np.array_equal(piece + 1, ndimage.label(inside)[0][inside])

@@ -25,15 +25,11 @@ from .solid.marking import as_filled, marked
 from .solid.sightings import sightings
 from .solid.surround import view_of
 from .surface.drawn import DrawnSide
-from .surface.fairing import BUILT, faired
 from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
-from .surface.holes import mended
-from .surface.meshing import contoured, mesh_from
-from .surface.other_sides import engraved_all_round
+from .surface.meshing import mesh_as_drawn, mesh_from
 from .surface.parts import units_at
 from .surface.screened import solve_screened
-from .surface.untangling import untangled
 from .variants.network import SketchVAE
 from .variants.rig import rig_of
 from .variants.sampling import MILD, sample
@@ -72,10 +68,7 @@ def lift(
     if exact:
         mesh, cloud, first = exact.mesh, cloud_on(exact.mesh, voxel), replace(first, camera=exact.lens.turn)
     elif second_pass:
-        field = mended(poisson(cloud, voxel, options), first.solid)
-        raw, drawn = contoured(field), DrawnSide(sketch.ink, first)
-        soft = faired(raw, voxel, "crisp" if first.category in BUILT else "round", drawn)
-        mesh = untangled(engraved_all_round(drawn, soft), raw, field)
+        mesh = mesh_as_drawn(poisson(cloud, voxel, options), DrawnSide(sketch.ink, first))
     else:
         mesh = mesh_from(first.solid, "quick")
     light, mirrored = (onto, False) if onto else within_budget(mesh, options, None if exact else first.mirror)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..geometry.topology import pieces_of
 from ..solid.mirror import Mirror
 from ..wire.data import Mesh, Options
 from .decimation import decimated, decimated_half
-from .edges import pieces_of
 from .halving import doubled, facing_viewer, keeps_the_drawing, upper_half
 
 

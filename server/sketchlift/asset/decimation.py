@@ -8,10 +8,9 @@ from scipy.spatial import cKDTree
 
 from ..geometry.crossings import crossing
 from ..geometry.triangles import counted
-from ..geometry.vectors import dots, face_crosses, unit
+from ..geometry.vectors import dots, face_crosses, summed, unit
 from ..solid.mirror import Mirror
 from ..wire.data import Mesh
-from .edges import summed
 from .roughing import CLEAR, Roughing, Watch, proper
 
 _EVEN = 2e-4  # How much a long edge costs for its length alone, which keeps triangles well shaped on a flat face.

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..geometry.topology import groups, opposite
 from ..geometry.topology import pieces_of as pieces_of
-from ..geometry.vectors import dots, face_crosses, unit
+from ..geometry.vectors import dots, face_crosses, summed, unit
 from ..wire.data import Mesh
 
 # Between polygons; and between lone triangles, which are mostly a soft surface's.
@@ -49,8 +49,3 @@ def corner_angles(mesh: Mesh) -> np.ndarray:
     corners = mesh.vertices[mesh.faces]
     sides = unit((np.roll(corners, -1, 1) - corners).reshape(-1, 3)).reshape(-1, 3, 3)
     return np.arccos(-np.einsum("fkj,fkj->fk", sides, np.roll(sides, 1, 1)).clip(-1, 1))
-
-
-def summed(index: np.ndarray, vectors: np.ndarray, count: int = 0) -> np.ndarray:
-    """The sum of the (N, D) vectors that have each (N,) index."""
-    return np.column_stack([np.bincount(index, axis, count) for axis in vectors.T])

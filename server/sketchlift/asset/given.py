@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..geometry.topology import opposite
 from ..wire.data import MOST_POINTS, Mesh
 from ..wire.errors import InputError
-from .edges import opposite
 
 _FURTHEST = 8  # From the canvas's middle.
 

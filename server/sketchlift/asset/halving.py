@@ -4,10 +4,11 @@ import numpy as np
 
 from ..geometry.planes import grown, shrunk
 from ..geometry.raster import cells_of
+from ..geometry.topology import pieces_of
 from ..geometry.triangles import NOTHING
+from ..geometry.vectors import summed
 from ..solid.mirror import Mirror
 from ..wire.data import Mesh
-from .edges import pieces_of, summed
 
 _VIEW_SIZE = 56
 _DEPTH_SLACK = 0.035  # On the canvas.

@@ -6,10 +6,10 @@ The drawn side is seen as the drawing saw it, so its islands are the picture its
 import numpy as np
 
 from ..geometry.frames import camera_at
+from ..geometry.topology import groups, opposite
 from ..geometry.triangles import spans
-from ..geometry.vectors import face_crosses, unit
+from ..geometry.vectors import face_crosses, summed, unit
 from ..wire.data import Mesh
-from .edges import groups, opposite, summed
 
 DRAWN = 0
 # How much the drawn direction and its opposite are preferred, which leaves only narrow strips between them.

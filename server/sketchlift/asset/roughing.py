@@ -10,10 +10,10 @@ import fast_simplification
 import numpy as np
 
 from ..geometry.crossings import crossing
-from ..geometry.vectors import dots, face_crosses, unit
+from ..geometry.topology import groups, opposite
+from ..geometry.vectors import dots, face_crosses, summed, unit
 from ..solid.mirror import Mirror
 from ..wire.data import Mesh
-from .edges import groups, opposite, summed
 
 Watch = Callable[[np.ndarray, np.ndarray], np.ndarray]  # From vertices and faces, those faces that must not cross.
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..geometry.vectors import dots, unit
+from ..geometry.vectors import dots, summed, unit
 from ..wire.data import Mesh
-from .edges import corner_angles, shading, summed
+from .edges import corner_angles, shading
 
 
 def distinct_corners(index: np.ndarray, uvs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -36,7 +36,7 @@ def to_upright(mesh: Mesh, lens: Lens | None, first: FirstPass, sketch: Sketch) 
 
 def _settled(vertices: np.ndarray) -> np.ndarray:
     """The small rotation that rests a nearly upright shape on its feet, if it has a broad footing."""
-    points = vertices[:: len(vertices) // 4000 + 1]
+    points = vertices[:: len(vertices) // 1500 + 1]
     hull = ConvexHull(points, qhull_options="QJ")
     areas, normals = np.linalg.norm(face_crosses(points, hull.simplices), axis=1) / 2, hull.equations[:, :3]
     under = normals[:, 1] < -np.cos(_MOST_TILT)

@@ -13,6 +13,11 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.sqrt(dots(vectors, vectors))[:, None] + 1e-20)
 
 
+def summed(index: np.ndarray, vectors: np.ndarray, count: int = 0) -> np.ndarray:
+    """The sum of the (N, D) vectors that have each (N,) index."""
+    return np.column_stack([np.bincount(index, axis, count) for axis in vectors.T])
+
+
 def face_crosses(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """(F, 3) each triangle's normal, twice as long as its area."""
     a, b, c = (vertices.take(corner, 0) for corner in faces.T)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 import torch.nn.functional as F
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
 
 from ..wire.data import PointCloud
 from .vectors import unit
@@ -23,7 +25,9 @@ class Volume:
 
     def sealed(self, outside: float) -> "Volume":
         """With its outermost voxels set to `outside`, so that its surface is closed."""
-        return replace(self, values=np.pad(self.values[1:-1, 1:-1, 1:-1], 1, constant_values=outside))
+        values = self.values.copy()
+        values[[0, -1]] = values[:, [0, -1]] = values[:, :, [0, -1]] = outside
+        return replace(self, values=values)
 
     def covering(self, points: np.ndarray, outside: float) -> "Volume":
         """A copy, grown to hold the (N, 3) points with a few voxels to spare."""
@@ -58,23 +62,58 @@ class Volume:
     def at(self, points: np.ndarray) -> np.ndarray:
         """Values at (..., 3) points; beyond the grid, those of its edge."""
         scale = 2 / self.voxel / (np.array(self.values.shape) - 1)
-        where = torch.from_numpy(((points - self.origin) * scale - 1).astype(np.float32)).flip(-1)
+        where = torch.from_numpy(points.astype(np.float32, copy=False) @ np.float32(np.diag(scale)[:, ::-1]))
+        where -= torch.tensor(np.float32(self.origin * scale + 1)[::-1].copy())
         grid = torch.from_numpy(self.values)[None, None]
         found = F.grid_sample(grid, where.reshape(1, 1, 1, -1, 3), padding_mode="border", align_corners=True)
         return found.numpy().reshape(points.shape[:-1])
 
+    def crossings(self) -> np.ndarray:
+        """(N, 3) a point wherever a grid edge crosses zero. The volume must be sealed."""
+        return self._points(*self._crossed_edges())
+
     def surface(self) -> PointCloud:
-        """A point wherever a grid edge crosses zero. The volume must be sealed."""
-        flat, inside = self.values.ravel(), self.values.ravel() > 0
-        strides = np.array(self.values.strides) // self.values.itemsize
+        """Its `crossings`, with their normals."""
+        flat, (starts, ends, shares) = self.values.ravel(), self._crossed_edges()
 
-        def gradient(index: np.ndarray) -> np.ndarray:
-            return flat.take(index[:, None] + strides, mode="clip") - flat.take(index[:, None] - strides, mode="clip")
+        def fall(index: np.ndarray, stride: int) -> np.ndarray:
+            return flat.take(index - stride, mode="clip") - flat.take(index + stride, mode="clip")
 
-        points, normals = [], []
-        for axis, stride in enumerate(strides):
-            index = np.flatnonzero(inside[stride:] != inside[:-stride])
-            share = (flat[index] / (flat[index] - flat[index + stride]))[:, None]
-            points.append(np.stack(np.unravel_index(index, self.values.shape), 1) + share * np.eye(3)[axis])
-            normals.append(gradient(index) * (share - 1) - gradient(index + stride) * share)
-        return PointCloud(self.origin + self.voxel * np.concatenate(points), unit(np.concatenate(normals)))
+        normals = [fall(starts, each) * (1 - shares) + fall(ends, each) * shares for each in _strides(self.values)]
+        return PointCloud(self._points(starts, ends, shares), unit(np.stack(normals, 1, dtype=float)))
+
+    def _crossed_edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The flat indices of each edge's ends, and the share of the way along it at which it is zero."""
+        flat, inside, strides = self.values.ravel(), self.values.ravel() > 0, _strides(self.values)
+        by_axis = [np.flatnonzero(inside[stride:] != inside[:-stride]) for stride in strides]
+        starts, ends = np.concatenate(by_axis), np.concatenate([each + s for each, s in zip(by_axis, strides)])
+        first = flat.take(starts)
+        return starts, ends, first / (first - flat.take(ends))
+
+    def _points(self, starts: np.ndarray, ends: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        axes = zip(self.origin, np.unravel_index(starts, self.values.shape), _strides(self.values))
+        return np.stack([low + self.voxel * (at + shares * (ends - starts == stride)) for low, at, stride in axes], 1)
+
+
+def voxel_pieces(inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The flat indices of a bool grid's set voxels, and for each the number of its face-connected piece.
+
+    None may lie on the grid's edge. Runs along z are joined, and not voxels, which are fifty times as many.
+    """
+    flat = inside.ravel()
+    starts, stops = (np.flatnonzero(flat[1:] != flat[:-1]) + 1).reshape(-1, 2).T
+    beside = np.array(_strides(inside)[:2])[:, None]
+    first, last = stops.searchsorted(starts + beside, "right").ravel(), starts.searchsorted(stops + beside).ravel()
+    links = np.tile(np.arange(len(starts)), 2).repeat(last - first), _ranges(first, last)
+    graph = coo_matrix((np.ones(len(links[0]), bool), links), (len(starts),) * 2)
+    return _ranges(starts, stops), connected_components(graph, directed=False)[1].repeat(stops - starts)
+
+
+def _ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """All the whole numbers from each start up to its stop."""
+    counts = stops - starts
+    return np.arange(counts.sum()) + (stops - counts.cumsum()).repeat(counts)
+
+
+def _strides(grid: np.ndarray) -> tuple[int, int, int]:
+    return grid.shape[1] * grid.shape[2], grid.shape[2], 1

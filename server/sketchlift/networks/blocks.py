@@ -41,7 +41,7 @@ class Residual(nn.Module):
         nn.init.constant_(self.second.get_parameter("1.weight"), 0.3)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.second(self.first(x.relu()).relu())
+        return self.second(self.first(x.relu()).relu_()).add_(x)
 
 
 class Up(nn.Module):

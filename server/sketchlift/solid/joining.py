@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from ..geometry.volume import BAND, THINNEST, Volume
+from ..geometry.volume import BAND, THINNEST, Volume, voxel_pieces
 
 _MOST_PIECES = 40
 _LIMB = 0.22  # A hidden piece at least this long, on the canvas, is a part and not a crumb.
@@ -17,17 +17,15 @@ def joined(solid: Volume, neck: float = 0.3) -> Volume:
 
     A neck whose values are below `neck` does not count as a join.
     """
-    labels, count = ndimage.label(solid.values > neck)
-    if count < 2:
+    index, piece = voxel_pieces(solid.values > neck)
+    if not piece.any():
         return solid
-    cells = np.argwhere(labels)
-    piece = labels[tuple(cells.T)]
     drawn_as = ndimage.label(solid.values.max(2) > 0, np.ones((3, 3)))[0]
     sizes = np.bincount(piece)
     values, covered = solid.values.copy(), np.zeros(drawn_as.shape, bool)
     groups: dict[int, list[np.ndarray]] = {}
-    for rank, label in enumerate(np.argsort(-sizes[1:]) + 1):
-        own = cells[piece == label]
+    for rank, label in enumerate(np.argsort(-sizes)):
+        own = np.column_stack(np.unravel_index(index[piece == label], values.shape))
         shadow = np.zeros_like(covered)
         shadow[own[:, 0], own[:, 1]] = True
         if rank < _MOST_PIECES and ((shadow & ~covered).sum() > 3 or np.ptp(own, axis=0).max() * solid.voxel > _LIMB):
@@ -35,9 +33,12 @@ def joined(solid: Volume, neck: float = 0.3) -> Volume:
             groups.setdefault(drawn_as[tuple(own[0, :2])], []).append(own)
         else:
             box = _box(own, 2, values.shape)
-            values[box][ndimage.maximum_filter(labels[box] == label, 3) & np.isin(labels[box], (0, label))] = -BAND
+            crumb = np.zeros(values[box].shape, bool)
+            crumb[tuple((own - [span.start for span in box]).T)] = True
+            values[box][crumb | ndimage.maximum_filter(crumb, 3) & (values[box] <= neck)] = -BAND
     for pieces in groups.values():
-        _connect(values, pieces)
+        if len(pieces) > 1:
+            _connect(values, pieces)
     return replace(solid, values=values).sealed(-BAND)
 
 

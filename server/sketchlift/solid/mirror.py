@@ -16,7 +16,7 @@ from .voxels import solid_from
 
 _VOXEL = 2 / 56
 _PROBES = 900
-_KNOTS = np.linspace(-0.9, 0.9, 5)
+_KNOTS = np.linspace(-0.9, 0.9, 5, dtype=np.float32)
 # How far the network's depth (in canvas units) and its plane (in radians) are expected to be off.
 _DEPTH_DOUBT, _TURN_DOUBT = 0.06, 0.05
 _NOISE = 0.12
@@ -54,30 +54,32 @@ def balanced(layers: list[Layer], normal: np.ndarray) -> tuple[list[Layer], Mirr
     for reach in _SCHEDULE:
         turned = normal + guess[-3:-1] @ turns
         mirror = Mirror(turned / np.linalg.norm(turned), guess[-1])
-        bent = points + np.outer(basis @ guess[:-3], [0, 0, 1])
+        bent = points + np.outer(basis @ np.float32(guess[:-3]), [0, 0, 1])
         source, n = bent[probes], mirror.normal
         # Normals count in the match, so that the top of a plate is not paired with its underside.
         tree = cKDTree(np.hstack([bent, 0.06 * normals]), balanced_tree=False, compact_nodes=False)
         reflected = mirror.reflect(source)
         twin = tree.query(np.hstack([reflected, 0.06 * Mirror(n, 0).reflect(normals[probes])]), eps=0.5)[1]
-        gap, across = reflected - bent[twin], normals[twin]
-        facing = across @ n
-        jacobian = np.column_stack(
+        gap, across = reflected - bent[twin], np.float32(normals[twin])
+        facing, toward = across @ np.float32(n), float(n[2])
+        jacobian = np.hstack(
             [
-                (across[:, 2] - 2 * facing * n[2])[:, None] * basis[probes] - across[:, 2:] * basis[twin],
+                (across[:, 2] - 2 * facing * toward)[:, None] * basis[probes] - across[:, 2:] * basis[twin],
                 -2 * (facing[:, None] * (source @ turns.T) + mirror.height(source)[:, None] * (across @ turns.T)),
-                2 * facing,
-            ]
+                2 * facing[:, None],
+            ],
+            dtype=np.float32,
         )
-        weighted = jacobian.T * (_PROBES / len(source) / _NOISE**2 / (1 + dots(gap, gap) / reach**2) ** 2)
+        weighted = jacobian.T * np.float32(_PROBES / len(source) / _NOISE**2 / (1 + dots(gap, gap) / reach**2) ** 2)
         guess -= np.linalg.solve(
             weighted @ jacobian + np.diag(doubts**-2), weighted @ dots(gap, across) + guess / doubts**2
         )
 
+    bumps = _bumps(pixel_centres(MAP_SIZE))
+    by_column = bumps.T @ np.float32(guess[:-3].reshape(3 * [len(_KNOTS)]).T) @ bumps
+
     def corrected(depth: np.ndarray) -> np.ndarray:
-        bumps = _bumps(pixel_centres(MAP_SIZE))
-        by_column = np.einsum("xi,yj,ijk->yxk", bumps, bumps, guess[:-3].reshape(3 * [len(_KNOTS)]), optimize=True)
-        return (depth + (by_column * _bumps(depth)).sum(2)).astype(np.float32)
+        return depth + (by_column * _bumps(depth)).sum(0)
 
     agreement = float(np.mean(dots(gap, gap) < 0.07**2))
     bent_layers = [Layer(layer.outline, corrected(layer.front), corrected(layer.back)) for layer in layers]
@@ -85,9 +87,11 @@ def balanced(layers: list[Layer], normal: np.ndarray) -> tuple[list[Layer], Mirr
 
 
 def _bumps(values: np.ndarray) -> np.ndarray:
-    return np.exp(-(((values[..., None] - _KNOTS) / (_KNOTS[1] - _KNOTS[0])) ** 2))
+    """(knots, ...) a Gaussian about each knot."""
+    return np.exp(-np.square(np.subtract.outer(_KNOTS, np.float32(values)) / (_KNOTS[1] - _KNOTS[0])))
 
 
 def _basis(points: np.ndarray) -> np.ndarray:
     """(N, knots cubed) smooth functions of position."""
-    return np.einsum("ni,nj,nk->nijk", *_bumps(points.T)).reshape(len(points), -1)
+    x, y, z = map(_bumps, points.T)
+    return np.ascontiguousarray((x[:, None, None] * y[:, None] * z).reshape(-1, len(points)).T)

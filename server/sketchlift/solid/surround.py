@@ -29,7 +29,7 @@ def view_of(surface: PointCloud, camera: np.ndarray, pixel: float, facing: float
     Depth is poor where a surface is seen edge on, and another view sees it better.
     """
     toward = np.flatnonzero(surface.normals @ camera[2] > facing)
-    x, y, z = camera @ surface.points[toward].T
+    x, y, z = camera @ surface.points.take(toward, 0).T
     corner = np.array([x.min(initial=0), y.min(initial=0)])
     column, row = (x - corner[0]) / pixel, (y - corner[1]) / pixel
     columns, rows = (column + 0.5).astype(np.int64), (row + 0.5).astype(np.int64)
@@ -39,10 +39,11 @@ def view_of(surface: PointCloud, camera: np.ndarray, pixel: float, facing: float
     nearest = np.full(shape[0] * shape[1], -1)
     np.maximum.at(nearest, rows * shape[1] + columns, ((z + 8) * 4096).astype(np.int64) << 32 | np.arange(len(z)))
     mask = nearest.reshape(shape) >= 0
-    seen = nearest[nearest >= 0] & 0xFFFFFFFF
+    pixels = np.flatnonzero(mask)
+    seen = nearest[pixels] & 0xFFFFFFFF
     depth, normal = np.zeros(shape, np.float32), np.zeros((*shape, 3), np.float32)
-    normal[mask] = normals = surface.normals[toward[seen]]
+    normal.reshape(-1, 3)[pixels] = normals = surface.normals.take(toward[seen], 0)
     nx, ny, nz = camera @ normals.T
     # From the point to the pixel's centre, along the tangent plane.
-    depth[mask] = z[seen] + pixel * (nx * (column - columns)[seen] + ny * (row - rows)[seen]) / nz
+    depth.ravel()[pixels] = z[seen] + pixel * (nx * (column - columns)[seen] + ny * (row - rows)[seen]) / nz
     return ViewMaps(camera, corner, pixel, depth, normal, mask)

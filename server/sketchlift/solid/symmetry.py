@@ -4,9 +4,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from ..geometry.frames import to_pixels
+from ..geometry.planes import sampled
 from ..geometry.volume import BAND, Volume
-from ..views.network import MAP_SIZE
 from .layers import Layer
 from .mirror import Mirror
 
@@ -17,7 +16,7 @@ _SLACK = 0.03  # How far past the outline a twin may show, since the plane is ne
 
 def completed(solid: Volume, visible: Layer, mirror: Mirror) -> Volume:
     """Add the reflections of parts whose twins the drawing hides. The drawn view hardly changes."""
-    surface = solid.surface().points
+    surface = solid.crossings()
     twins = mirror.reflect(surface[::3])
     tree = cKDTree(surface[::5], balanced_tree=False, compact_nodes=False)
     twins = twins[np.isinf(tree.query(twins, distance_upper_bound=_MISSING)[0])]
@@ -47,15 +46,16 @@ def completed(solid: Volume, visible: Layer, mirror: Mirror) -> Volume:
     grown = solid.covering(added, -BAND)
     box = grown.box(added.min(0) - (margin + 1) * _CELL, added.max(0) + (margin + 1) * _CELL)
     points = grown.positions(box)
-    limits = [solid.at(mirror.reflect(points)), region.at(points) * _CELL / solid.voxel]
-    limits.append(_hidden_by(visible, points) / solid.voxel)
-    grown.values[box] = np.maximum(grown.values[box], np.min(limits, 0))
+    twin = solid.at(mirror.reflect(points))
+    more = twin > grown.values[box]
+    limit = np.minimum(region.at(points[more]) * _CELL, _hidden_by(visible, points[more])) / solid.voxel
+    grown.values[box][more] = np.maximum(grown.values[box][more], np.minimum(twin[more], limit))
     return grown.sealed(-BAND)
 
 
 def mirrored(solid: Volume, mirror: Mirror) -> Volume:
     """The half that is turned toward the viewer, and its reflection in place of the other."""
-    surface = solid.surface().points
+    surface = solid.crossings()
     toward = np.sign(mirror.normal @ [0.2, 0.02, 1]) or 1
     half = surface[mirror.height(surface) * toward > -solid.voxel]
     if not len(half):
@@ -68,9 +68,6 @@ def mirrored(solid: Volume, mirror: Mirror) -> Volume:
 
 
 def _hidden_by(visible: Layer, points: np.ndarray) -> np.ndarray:
-    """How far (..., 3) points are inside the outline, give or take _SLACK, and behind the visible surface."""
-    where = to_pixels(np.stack([points[..., 1], points[..., 0]]), MAP_SIZE)
-    outline, front = (
-        ndimage.map_coordinates(m, where, order=1, mode="nearest") for m in (visible.outline, visible.front)
-    )
-    return np.minimum(outline + _SLACK, front - points[..., 2])
+    """How far (N, 3) points are inside the outline, give or take _SLACK, and behind the visible surface."""
+    outline, front = sampled(np.stack([visible.outline, visible.front]), points)
+    return np.minimum(outline + _SLACK, front - points[:, 2])

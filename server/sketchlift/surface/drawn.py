@@ -6,7 +6,7 @@ import numpy as np
 
 from ..geometry.planes import sampled, shrunk
 from ..geometry.raster import INK_SIZE, cells_of
-from ..geometry.vectors import dots, face_crosses, unit
+from ..geometry.vectors import dots, face_crosses, summed, unit
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh
 from .relief import Creases, creases_of, marks_of
@@ -68,8 +68,7 @@ class DrawnSide:
         beside = seen & creases.inner[crease] & (dots(offset, offset) < (_WIDE * voxel) ** 2)
         touched = beside | seen & (marks[cells] != 0)
         faces = mesh.faces[np.logical_or.reduce(touched[mesh.faces.T])]
-        crosses = face_crosses(vertices, faces).T
-        normals = unit(np.column_stack([np.bincount(faces.ravel(), c.repeat(3), len(vertices)) for c in crosses]))
+        normals = unit(summed(faces.ravel(), face_crosses(vertices, faces).repeat(3, 0), len(vertices)))
         facing = normals[:, 2] > 0.3
 
         vertices = _snapped(vertices, faces, normals, np.flatnonzero(beside & facing), creases, voxel)

@@ -5,18 +5,18 @@ from typing import Literal
 import numpy as np
 import torch
 import torch.nn.functional as F
+from numpy.polynomial.chebyshev import poly2cheb
 from torch import Tensor
 
-from ..geometry.topology import faces_across, half_edges
 from ..networks.device import best_device
 from ..wire.data import Mesh
+from .contour import Contour
 from .drawn import DrawnSide
 
 # Quick only evens out the slivers of marching cubes, and crisp also flattens faces. Round then hides the seam along
 # the outline, which would blunt the edges of a box.
 Finish = Literal["quick", "crisp", "round"]
 
-BUILT = ("building", "chair", "furniture", "gun", "table", "vehicle")  # The categories that are finished crisp.
 _CREASE = 0.3  # About the angle, in radians, above which two faces are not smoothed into each other.
 
 
@@ -37,9 +37,9 @@ class _Gather:
 
 
 @torch.inference_mode()
-def faired(mesh: Mesh, voxel: float, finish: Finish, drawn: DrawnSide | None = None) -> Mesh:
-    """The mesh's edges are about a `voxel` long. The faces that are `drawn` take the drawing's normals."""
-    device, edges = best_device(), half_edges(mesh)
+def faired(contour: Contour, finish: Finish, drawn: DrawnSide | None = None) -> Mesh:
+    """The faces that are `drawn` take the drawing's normals."""
+    device, mesh, edges, voxel = best_device(), contour.mesh, contour.edges, contour.volume.voxel
     around = _Gather(edges.indices, edges.indptr, device)
     vertices = torch.tensor(mesh.vertices / np.float32(voxel), device=device)
     # Taubin's two steps do not shrink thin parts.
@@ -50,7 +50,7 @@ def faired(mesh: Mesh, voxel: float, finish: Finish, drawn: DrawnSide | None = N
         if finish == "round":
             vertices = _without_seam(vertices, mesh, around, of_faces)
         triples = np.arange(0, mesh.faces.size + 1, 3)
-        beside, middle = (_Gather(index.ravel(), triples, device) for index in (faces_across(edges), mesh.faces))
+        beside, middle = (_Gather(index.ravel(), triples, device) for index in (contour.across, mesh.faces))
         crosses = _crosses(vertices, mesh)
         normals = _bilateral(_unit(crosses), beside)
         if drawn:
@@ -65,16 +65,22 @@ def faired(mesh: Mesh, voxel: float, finish: Finish, drawn: DrawnSide | None = N
 
 def _without_seam(vertices: Tensor, mesh: Mesh, around: _Gather, of_faces: _Gather) -> Tensor:
     """Front and back meet in a low, broad ridge along the outline. Smooth there, unless that would move things far."""
-    normals, smooth = _unit(around(of_faces(_crosses(vertices, mesh)))), vertices
-    for _ in range(30):
-        smooth = around(smooth)
-    rise = _dots(smooth - vertices, normals)
-    # Less what the surroundings move too, so that a round thing does not shrink.
-    broad = rise
-    for _ in range(40):
-        broad = around(broad)
+    normals = _unit(around(of_faces(_crosses(vertices, mesh))))
+    rise = _dots(_diffused(vertices, around, 30) - vertices, normals)
+    broad = _diffused(rise, around, 40)  # What the surroundings move too is left, so that a ball does not shrink.
     weight = torch.exp(-((normals[:, 2:] / 0.5).square().square() + (broad / 0.7).square().square()).clip(max=20))
     return vertices + normals * weight * (1.5 * (rise - broad)).clip(-0.7, 0.7)
+
+
+def _diffused(values: Tensor, around: _Gather, steps: int) -> Tensor:
+    """Nearly as so many steps of `around`, from the first few terms of that power's Chebyshev series."""
+    terms = poly2cheb([0] * steps + [1])[: round(2 * steps**0.5)].tolist()
+    before, now = values, around(values)
+    total = terms[0] * before + terms[1] * now
+    for term in terms[2:]:
+        before, now = now, around(now).mul_(2).sub_(before)
+        total.add_(now, alpha=term)
+    return total / sum(terms)
 
 
 def _bilateral(normals: Tensor, beside: _Gather) -> Tensor:

@@ -28,9 +28,11 @@ def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     # Each point stands for the area around it, so that a crowd pulls no harder than a sparse patch.
     area = 1 / points.gather(_blurred(points.splat(torch.ones_like(points.weights[0]))))
     divergence = torch.zeros(shape, device=area.device)
-    for axis, normal in enumerate(torch.tensor(cloud.normals.T, dtype=torch.float32, device=area.device)):
-        flux = points.splat(normal * area)
-        divergence += flux.roll(-1, axis) - flux.roll(1, axis)
+    normals = torch.tensor(cloud.normals.T, dtype=torch.float32, device=area.device)
+    for stride, normal in zip(divergence.stride(), normals):  # Central differences, taken as the flux is spread.
+        flux = (points.weights * (normal * area)).ravel()
+        divergence.view(-1).scatter_add_(0, points.index.ravel() - stride, flux)
+        divergence.view(-1).scatter_add_(0, points.index.ravel() + stride, -flux)
     waves = [
         torch.fft.fftfreq(shape[0])[:, None, None],
         torch.fft.fftfreq(shape[1])[:, None],
@@ -39,13 +41,13 @@ def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     squared = sum((2 * torch.pi * wave.to(area.device)) ** 2 for wave in waves)
     response = torch.exp(squared * (-(_BLUR**2) / 2)) / squared  # type: ignore[arg-type]
     response[0, 0, 0] = 0
-    field = torch.fft.irfftn(torch.fft.rfftn(divergence) * response, shape)
+    field = torch.fft.irfftn(torch.fft.rfftn(divergence).mul_(response), shape)
 
     # One level for the whole surface would erode thin parts. Near the points, use the level that they lie on.
     levels = points.gather(field)
     level = (levels * area).sum() / area.sum()
     shift, support = (_blurred(_blurred(points.splat(values))) for values in ((levels - level) * area, area))
-    field -= level + shift / (support + 0.01)
+    field -= shift.div_(support.add_(0.01)).add_(level)
     return Volume(field[: needed[0], : needed[1], : needed[2]].cpu().numpy(), origin, voxel).sealed(-1)
 
 
@@ -53,12 +55,12 @@ class _Stencil:
     """The eight voxels around each point, with their trilinear weights."""
 
     def __init__(self, where: Tensor, shape: tuple[int, ...]) -> None:
-        corners = torch.tensor(list(itertools.product((0, 1), repeat=3)), device=where.device)[:, None]
-        base = where.floor()
+        strides = torch.tensor([shape[1] * shape[2], shape[2], 1], device=where.device)
+        corners = torch.tensor(list(itertools.product((0, 1), repeat=3)), device=where.device)
+        x, y, z = (torch.stack([1 - share, share]) for share in where.T.frac())
         self.shape = shape
-        self.weights = (1 - (base + corners - where).abs()).prod(2)
-        x, y, z = (base.long() + corners).unbind(2)
-        self.index = (x * shape[1] + y) * shape[2] + z
+        self.weights = (x[:, None, None] * y[:, None] * z).flatten(0, 2)
+        self.index = (corners * strides).sum(1, True) + (where.long() * strides).sum(1)
 
     def splat(self, values: Tensor) -> Tensor:
         grid = values.new_zeros(self.shape)
@@ -66,7 +68,7 @@ class _Stencil:
         return grid
 
     def gather(self, grid: Tensor) -> Tensor:
-        return (grid.ravel()[self.index] * self.weights).sum(0)
+        return (grid.take(self.index) * self.weights).sum(0)
 
 
 def _blurred(grid: Tensor) -> Tensor:

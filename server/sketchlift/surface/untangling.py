@@ -3,18 +3,18 @@
 import numpy as np
 
 from ..geometry.crossings import crossing
-from ..geometry.topology import faces_across, half_edges
 from ..geometry.vectors import dots, face_crosses, unit
-from ..geometry.volume import Volume
 from ..wire.data import Mesh
+from .contour import Contour
 
 _CLEAR = 0.8  # In voxels.
 _ROUNDS = 30
 
 
-def untangled(mesh: Mesh, raw: Mesh, volume: Volume) -> Mesh:
-    """`mesh` is `raw`, the volume's contour, with its vertices moved by about a voxel at most."""
-    vertices, faces, edges = mesh.vertices.copy(), mesh.faces, half_edges(mesh)
+def untangled(mesh: Mesh, contour: Contour) -> Mesh:
+    """`mesh` is the contour's, with its vertices moved by about a voxel at most."""
+    vertices, faces = mesh.vertices.copy(), mesh.faces
+    raw, volume, edges = contour.mesh, contour.volume, contour.edges
     a, b, c = (vertices.take(corner, 0) for corner in faces.T)
     centres, normals = (a + b + c) / 3, unit(face_crosses(vertices, faces))
     cells = np.ravel_multi_index(volume.cells(centres), volume.values.shape)
@@ -22,7 +22,7 @@ def untangled(mesh: Mesh, raw: Mesh, volume: Volume) -> Mesh:
     # Only a fold, or a face that has little room on one side, can cut another.
     step = (_CLEAR * volume.voxel) * normals
     suspect = (volume.at(centres - step) < 0) | (volume.at(centres + step) > 0)
-    for beyond in faces_across(edges).T:
+    for beyond in contour.across.T:
         suspect |= dots(normals, normals.take(beyond, 0)) < 0.1
     spots, visits = centres[suspect], np.zeros(len(vertices), int)
     for _ in range(_ROUNDS):

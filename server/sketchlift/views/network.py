@@ -43,7 +43,7 @@ class Attention(nn.Module):
         self.query_key_value = nn.Linear(width, 3 * width)
         self.out = nn.Linear(width, width)
         self.mlp = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.ReLU(), nn.Linear(3 * width, width)
+            nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.ReLU(True), nn.Linear(3 * width, width)
         )
 
     def forward(self, x: Tensor) -> Tensor:

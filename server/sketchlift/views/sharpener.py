@@ -33,14 +33,14 @@ def ink_field(ink: np.ndarray) -> np.ndarray:
     """(5, R, C): how near each pixel is to the ink; then x and y of its way out to each of _REACHES."""
     distance = depth_in(~ink).clip(max=16)
     smooth = blurred(distance, 0.7)
-    uphill = np.dstack([*np.gradient(smooth)[::-1], smooth])
-    pixels = np.ascontiguousarray(np.indices(ink.shape, np.float32)[::-1].transpose(1, 2, 0))
+    uphill = [*np.gradient(smooth)[::-1], smooth]
+    pixels = np.indices(ink.shape, np.float32)[::-1]
     field, places = [np.exp(-distance / 1.5)], pixels
     for reach in _REACHES:
         for _ in range(2):
-            here = cv2.remap(uphill, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
-            places = places + 1.5 * here[..., :2] * ((reach + 1 - here[..., 2:]) / 2).clip(0, 1)
-        field += list((places - pixels).transpose(2, 0, 1))
+            x, y, far = (cv2.remap(each, *places, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE) for each in uphill)  # type: ignore[call-overload]
+            places = places + np.stack([x, y]) * (0.75 * (reach + 1 - far).clip(0, 2))
+        field += list(places - pixels)
     return np.stack(field)
 
 

@@ -6,11 +6,11 @@ import numpy as np
 from manifold3d import triangulate
 
 from ...geometry.triangles import counted
-from ...geometry.vectors import dots, face_crosses, unit
+from ...geometry.vectors import dots, face_crosses, summed, unit
 from ...wire.data import Mesh
 from ...wire.edited import NEW, Edited
 from ...wire.errors import InputError
-from ..edges import shading, summed
+from ..edges import shading
 
 
 class Polygons:
