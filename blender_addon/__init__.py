@@ -3,11 +3,11 @@
 import bpy
 
 from . import settings
-from .ui import marking, menus, operators, panel, set_up, waiting
+from .ui import marking, menus, operators, panel, rigging, set_up, waiting
 from .work import background, server, setting_up
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (*settings.CLASSES, *operators.CLASSES, marking.Mark, *panel.CLASSES, *set_up.CLASSES)
+    (*settings.CLASSES, *operators.CLASSES, marking.Mark, *panel.CLASSES, *rigging.CLASSES, *set_up.CLASSES)
 )
 
 

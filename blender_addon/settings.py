@@ -259,10 +259,14 @@ class Link(bpy.types.PropertyGroup):
     anchor: FloatVectorProperty(size=16)  # From the source's own space to the mesh's, row by row.
     viewer: FloatVectorProperty(size=16)  # From the viewer's space to the sketch's. Zeros if it is not known.
     perspective: BoolProperty()
+    category: StringProperty()  # What a mesh was read as.
+    to_upright: FloatVectorProperty(size=16)  # From its own space to the upright frame. Zeros if it is not known.
+    bound: BoolProperty()  # Its present surface has been given weights.
+    at_rest: BoolProperty()  # An armature has the standard rest pose, and so must each new mesh.
 
 
 CLASSES = (Preferences, SceneSettings, Hints, Original, Link)
-_FINGERPRINTED = (bpy.types.Mesh, bpy.types.Material, bpy.types.Image)
+_FINGERPRINTED = (bpy.types.Mesh, bpy.types.Material, bpy.types.Image, bpy.types.Armature)
 
 
 def attach() -> None:

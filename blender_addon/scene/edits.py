@@ -22,7 +22,22 @@ _NO_WORK = (".corner_", ".edge_verts", ".select_", ".uv_select_", ".vs.", ".es."
 def stamp(thing: bpy.types.Object, groups: np.ndarray) -> None:
     """It counts as untouched from here on. Each vertex is wholly in one of the `groups` (V,), or in none at -1."""
     weights = zlib.crc32((groups + 1).astype(np.float32).data)
-    thing.data.sketchlift_fingerprint = f"{_of_attributes(thing.data)} {weights} {of_group_names(thing)}"
+    thing.data.sketchlift_fingerprint = f"{of_attributes(thing.data)} {weights} {of_group_names(thing)}"
+
+
+def restamp(uid: int, as_made: bool = True) -> Routine[None]:
+    """Its weights count as untouched from here on, whatever they are, and so does the rest of it if it is `as_made`."""
+    weights, thing = (yield from _of_weights(uid)), find(uid)
+    thing.data.sketchlift_fingerprint = (
+        f"{of_attributes(thing.data) if as_made else '-'} {weights} {of_group_names(thing)}"
+    )
+
+
+def restamp_surface(thing: bpy.types.Object) -> None:
+    """Its attributes count as untouched from here on. Its weights count as they did."""
+    thing.data.sketchlift_fingerprint = (
+        f"{of_attributes(thing.data)} {thing.data.sketchlift_fingerprint.partition(' ')[2]}"
+    )
 
 
 def protect(thing: bpy.types.Object) -> None:
@@ -37,7 +52,7 @@ def untouched(uid: int, with_points: bool = True) -> Routine[bool]:
         return False
     uids = [thing.session_uid for thing in (mesh, with_points and points_of(mesh)) if thing]
     for each in uids:
-        if not (is_as_made(find(each)) and (yield from _weights_are_as_made(each))):
+        if not (is_as_made(find(each)) and (yield from weights_are_as_made(each))):
             return False
     return all(is_as_made(find(each)) for each in uids)
 
@@ -50,7 +65,7 @@ def is_as_made(thing: bpy.types.Object) -> bool:
         return False
     if materials.is_painted(thing):
         return False
-    return mesh.sketchlift_fingerprint.split()[::2] == [str(_of_attributes(mesh)), str(of_group_names(thing))]
+    return mesh.sketchlift_fingerprint.split()[::2] == [str(of_attributes(mesh)), str(of_group_names(thing))]
 
 
 def is_bare(thing: bpy.types.Object) -> bool:
@@ -67,12 +82,17 @@ def of_group_names(thing: bpy.types.Object) -> int:
     return zlib.crc32(repr(thing.vertex_groups.keys()).encode())
 
 
-def _weights_are_as_made(uid: int) -> Routine[bool]:
+def weights_are_as_made(uid: int) -> Routine[bool]:
+    weights = yield from _of_weights(uid)
+    return find(uid).data.sketchlift_fingerprint.split()[1:2] == [str(weights)]
+
+
+def _of_weights(uid: int) -> Routine[int]:
     sums = yield from each_vertex(uid, lambda groups: sum([(g.group + 1) * g.weight for g in groups]))
-    return find(uid).data.sketchlift_fingerprint.split()[1:2] == [str(zlib.crc32(sums.data))]
+    return zlib.crc32(sums.data)
 
 
-def _of_attributes(mesh: bpy.types.Mesh) -> int:
+def of_attributes(mesh: bpy.types.Mesh) -> int:
     """Of what was written, and of the names of any other attributes. Selection and shading are no edits."""
     names = sorted(name for name in mesh.attributes.keys() if name[0] != "." and name != "sharp_face")  # noqa: SIM118
     found = zlib.crc32(repr((names, len(mesh.edges))).encode())

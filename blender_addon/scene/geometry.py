@@ -13,6 +13,7 @@ class Geometry:
 
     `colours` (V, 4) are linear, and only a cloud has `normals`. Each corner has its `uvs`, and whether the edge that
     leaves it is `sharp`. `textures` are PNG files by their use; with None, an object's materials are left as they are.
+    A drawing's mesh knows its `category`, and the (4, 4) matrix that takes it `to_upright`.
     """
 
     vertices: np.ndarray
@@ -25,6 +26,8 @@ class Geometry:
     normals: np.ndarray | None = None
     sharp: np.ndarray | None = None
     textures: dict[str, bytes] | None = None
+    category: str = ""
+    to_upright: np.ndarray | None = None
 
     @property
     def starts(self) -> np.ndarray:
@@ -38,6 +41,8 @@ class Geometry:
     def moved(self, matrix: np.ndarray) -> "Geometry":
         """Under a (4, 4) matrix, with its faces and normals still outward."""
         result = replace(self, vertices=moved(self.vertices, matrix))
+        if self.to_upright is not None:
+            result = replace(result, to_upright=self.to_upright @ np.linalg.inv(matrix))
         if self.normals is not None:
             normals = moved(self.normals, np.pad(np.linalg.inv(matrix[:3, :3]).T, (0, 1)))
             result = replace(

@@ -11,6 +11,7 @@ from .geometry import Geometry
 from .layout import COLOURS, NORMALS, PARTS, REST, SHARP, UVS, each_vertex
 from .links import find
 from .normals import turned
+from .weights import bone_groups, part_names
 
 
 def put(thing: bpy.types.Object, geometry: Geometry, smooth: bool = True) -> Routine[None]:
@@ -39,6 +40,9 @@ def _put_surface(thing: bpy.types.Object, geometry: Geometry, smooth: bool) -> n
     kept = [name for name in used if name in thing.vertex_groups]
     mesh.clear_geometry()
     thing.vertex_groups.clear()
+    thing.sketchlift.bound = False
+    if geometry.to_upright is not None:
+        thing.sketchlift.category, thing.sketchlift.to_upright = geometry.category, geometry.to_upright.ravel()
     mesh.vertices.add(len(geometry.vertices))
     write(mesh, "position", "FLOAT_VECTOR", geometry.vertices)
     if len(geometry.sizes):
@@ -84,28 +88,35 @@ def cloud_in(thing: bpy.types.Object) -> Routine[Geometry]:
     return Geometry(points, names, parts, colours=colours, normals=normals)
 
 
+def parts_in(uid: int) -> Routine[tuple[tuple[str, ...], np.ndarray]]:
+    """The groups' names, and each vertex's part: the group in which it weighs most, of those that are not a bone's."""
+    bones = bone_groups(find(uid))
+    parts = yield from each_vertex(
+        uid, lambda groups: max([(g.weight, -g.group) for g in groups if g.group not in bones], default=(0, 1))[1]
+    )
+    return part_names(find(uid)), np.resize(-parts.astype(np.int32), len(find(uid).data.vertices))
+
+
 def mesh_in(uid: int) -> Routine[Geometry]:
-    """Each vertex's part is the group in which it weighs most."""
-    parts = yield from each_vertex(uid, lambda groups: max(groups, key=_weight).group if groups else -1)
+    names, parts = yield from parts_in(uid)
     thing = find(uid)
+    to_upright = np.reshape(thing.sketchlift.to_upright, (4, 4))
     mesh, sizes = thing.data, np.empty(len(thing.data.polygons), np.int32)
     mesh.polygons.foreach_get("loop_total", sizes)
     sharp = read(mesh, SHARP)
     return Geometry(
         read_or(mesh, "position", np.zeros((0, 3))),
-        tuple(thing.vertex_groups.keys()),
-        np.resize(parts.astype(np.int32), len(mesh.vertices)),
+        names,
+        parts,
         read_or(mesh, ".corner_vert", np.zeros(0, np.int32)),
         sizes,
         _on(mesh, COLOURS, "POINT"),
         read(mesh, mesh.uv_layers.active.name) if mesh.uv_layers.active else None,
         sharp=None if sharp is None else sharp[read(mesh, ".corner_edge")],
         textures=materials.textures_of(thing),
+        category=thing.sketchlift.category,
+        to_upright=to_upright if to_upright.any() else None,
     )
-
-
-def _weight(member: bpy.types.VertexGroupElement) -> float:
-    return member.weight
 
 
 def _on(mesh: bpy.types.Mesh, name: str, domain: str) -> np.ndarray | None:

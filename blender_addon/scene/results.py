@@ -10,7 +10,7 @@ from ..arrays import bounds, moved, shifted
 from ..link import errors
 from ..reading.capture import Capture
 from ..steps import Routine
-from . import materials, meshes, selections
+from . import armatures, materials, meshes, selections
 from .edits import is_as_made, is_bare, protect, untouched
 from .geometry import Geometry
 from .links import (
@@ -46,7 +46,9 @@ def deliver(built: Built) -> Routine[str]:
     last = mesh_of(find(built.capture.source), built.capture.layer, built.capture.selection)
     uid = last and last.session_uid
     if not (uid and (yield from untouched(uid))):
-        yield from add(built, "MESH", "Mesh", beside=bool(uid))
+        new = yield from add(built, "MESH", "Mesh", beside=bool(uid))
+        if uid and armatures.is_ours(armature := armatures.armature_of(find(uid))):
+            armatures.add_armature(find(new), like=armature)
         return "beside" if uid else "new"
     if (last := find(uid)).sketchlift.upright != built.upright:
         _place(last, built)
@@ -77,7 +79,8 @@ def deliver_rebuilt(points_uid: int, mesh: Geometry, smooth: bool) -> Routine[bo
     return beside
 
 
-def add(built: Built, role: str, suffix: str, beside: bool) -> Routine[None]:
+def add(built: Built, role: str, suffix: str, beside: bool) -> Routine[int]:
+    """Returns the new object's session_uid."""
     source, name = find(built.capture.source), f"{built.capture.name} {suffix}"
     thing = add_linked(name, bpy.data.meshes.new(name), role, source)
     _place(thing, built)
@@ -85,8 +88,9 @@ def add(built: Built, role: str, suffix: str, beside: bool) -> Routine[None]:
         right = np.array([1.0, 0, 0]) if built.upright else built.capture.to_world[:3, 0]
         points = built.mesh.vertices + (np.array(thing.location) if built.upright else 0)
         thing.location = np.array(thing.location) + clear_of(source, points, right)
-    thing.sketchlift.home = thing.location
+    thing.sketchlift.home, uid = thing.location, thing.session_uid
     yield from _fill(thing, built)
+    return uid
 
 
 def clear_of(source: bpy.types.ID, points: np.ndarray, way: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ def active_points(context: bpy.types.Context) -> bpy.types.Object | None:
     return points_of(active) or next(iter(clouds_of(active)), None)
 
 
-def _needs(operator: type[bpy.types.Operator], condition: object, advice: str) -> bool:
+def needs(operator: type[bpy.types.Operator], condition: object, advice: str) -> bool:
     if not condition:
         operator.poll_message_set(advice)
     return bool(condition)
@@ -97,7 +97,7 @@ class Keep(Waiting):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         active = active_mesh(context)
-        return _needs(cls, active and active.sketchlift.role == "VARIATION", "Select a variation first")
+        return needs(cls, active and active.sketchlift.role == "VARIATION", "Select a variation first")
 
     def routine(self, context: bpy.types.Context) -> Routine[str]:
         return commands.keep(active_mesh(context))
@@ -110,7 +110,7 @@ class EditPoints(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return _needs(cls, active_points(context), "Select a mesh that Sketchlift made")
+        return needs(cls, active_points(context), "Select a mesh that Sketchlift made")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         points = active_points(context)
@@ -128,7 +128,7 @@ class Rebuild(Waiting):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return _needs(cls, active_points(context), "Select a mesh that Sketchlift made, or its points")
+        return needs(cls, active_points(context), "Select a mesh that Sketchlift made, or its points")
 
     def routine(self, context: bpy.types.Context) -> Routine[str]:
         return commands.rebuild(active_points(context))
@@ -142,7 +142,7 @@ class Split(Waiting):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         active = active_mesh(context)
-        return _needs(cls, active and len(active.data.polygons), "Select a mesh first")
+        return needs(cls, active and len(active.data.polygons), "Select a mesh first")
 
     def routine(self, context: bpy.types.Context) -> Routine[str]:
         return commands.split(active_mesh(context))
@@ -155,7 +155,7 @@ class UseView(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return _needs(cls, is_pencil(source_if_any(context)) and current_view(context), "Select a sketch first")
+        return needs(cls, is_pencil(source_if_any(context)) and current_view(context), "Select a sketch first")
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         view, sketch = current_view(context), current_source(context)

@@ -12,7 +12,7 @@ from .text import paragraph
 from .waiting import current
 
 
-class _Sidebar(bpy.types.Panel):
+class Sidebar(bpy.types.Panel):
     bl_category, bl_space_type, bl_region_type = "Sketchlift", "VIEW_3D", "UI"
 
     def form(self) -> bpy.types.UILayout:
@@ -21,7 +21,7 @@ class _Sidebar(bpy.types.Panel):
         return column
 
 
-class Main(_Sidebar):
+class Main(Sidebar):
     bl_idname, bl_label = "SKETCHLIFT_PT_sidebar", "Sketchlift"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -50,7 +50,7 @@ class Main(_Sidebar):
             paragraph(layout, context, status.message, status.failed)
 
 
-class Drawing(_Sidebar):
+class Drawing(Sidebar):
     bl_idname, bl_label = "SKETCHLIFT_PT_drawing", "Drawing"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -84,7 +84,7 @@ class Drawing(_Sidebar):
             _hint(grid, context, f"crop_{side}")
 
 
-class Depth(_Sidebar):
+class Depth(Sidebar):
     bl_idname, bl_label = "SKETCHLIFT_PT_depth", "Depth"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -96,7 +96,7 @@ class Depth(_Sidebar):
         self.layout.operator(op.SideSketch.bl_idname, icon="AXIS_SIDE")
 
 
-class Refine(_Sidebar):
+class Refine(Sidebar):
     bl_idname, bl_label = "SKETCHLIFT_PT_refine", "Refine"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -113,7 +113,7 @@ class Refine(_Sidebar):
         self.layout.operator(op.Split.bl_idname)
 
 
-class Output(_Sidebar):
+class Output(Sidebar):
     bl_idname, bl_label = "SKETCHLIFT_PT_output", "Mesh"
 
     def draw(self, context: bpy.types.Context) -> None:

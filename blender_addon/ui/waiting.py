@@ -56,11 +56,16 @@ class Waiting(bpy.types.Operator):
         return outcome
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if outcome := self._advance(context, begin=True):
+        if outcome := self.begin(context):
             return outcome
-        current.timer = context.window_manager.event_timer_add(_SECONDS_PER_TURN, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
+
+    def begin(self, context: bpy.types.Context) -> set[str] | None:
+        """The outcome, if there is one at once. Otherwise `modal` goes on with the routine."""
+        if not (outcome := self._advance(context, begin=True)):
+            current.timer = context.window_manager.event_timer_add(_SECONDS_PER_TURN, window=context.window)
+        return outcome
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if current.runner is not self._runner:

@@ -26,6 +26,7 @@ _STEPS = {
     "views": ("Working out depth…", 0.3),
     "points": ("Fusing points…", 0.6),
     "mesh": ("Building the mesh…", 0.7),
+    "rig": ("Fitting bones…", 0.85),
 }
 
 Report = Callable[[str, float], None]

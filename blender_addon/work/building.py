@@ -65,7 +65,7 @@ def build(capture: Capture, recipe: Recipe, report: Report) -> Routine[tuple[Bui
     if upright and result.to_upright[3, :3].any():  # It undoes perspective, which Blender's matrices cannot.
         result = result.moved(result.to_upright)
     mesh = yield from geometry_of(result.mesh, result.part_names, result.vertex_parts, recipe)
-    points = result.cloud
+    mesh, points = replace(mesh, category=result.category, to_upright=result.to_upright), result.cloud
     cloud = Geometry(
         points.points, result.part_names, result.point_parts, colours=_linear(points.colours), normals=points.normals
     )

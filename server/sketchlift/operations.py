@@ -10,7 +10,7 @@ from .asset.dressing import dressed_from_points
 from .asset.given import on_canvas
 from .asset.rigging.checks import check_figure, check_skeleton
 from .asset.rigging.fitting import rig_for, with_rig
-from .asset.rigging.posing import bent_onto
+from .asset.rigging.posing import at_rest, bent_onto
 from .geometry.frames import VIEWPOINTS
 from .networks.device import on_device
 from .networks.weights import ready
@@ -67,7 +67,8 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
         check_figure(request.source)
         return rig_for(request.source, options, request.skeleton)
     if request.kind == "pose" and request.skeleton and isinstance(request.source, Strokes):
-        return bent_onto(request.skeleton, request.source)
+        skeleton = at_rest(request.skeleton) if options.rest_pose else request.skeleton
+        return skeleton if options.rest_pose and not len(request.source.counts) else bent_onto(skeleton, request.source)
 
     progress("sketch")
     if request.edit and request.onto:

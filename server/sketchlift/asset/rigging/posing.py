@@ -16,7 +16,9 @@ def at_rest(skeleton: Skeleton) -> Skeleton:
     is_person = "upper_arm.L" in names
     if not is_person and "front_thigh.L" not in names:
         return skeleton
-    forward = FORWARD if is_person else direction((skeleton.heads[names.index("neck")] - skeleton.heads[0]) * [1, 0, 1])
+    front, hind = (skeleton.heads[[name.startswith(each) for name in names]] for each in ("front_thigh.", "thigh."))
+    ahead = (front.mean(0) - hind.mean(0)) * [1, 0, 1] if len(front) and len(hind) else FORWARD
+    forward = FORWARD if direction(ahead, FORWARD) @ FORWARD > 0.8 else direction(ahead)
     aims = {name: (UP, forward) for name in ("hips", "spine", "chest", "neck", "head") if is_person}
     for side, way in SIDES.items():
         aims |= {f"{name}.{side}": (way * LEFT, forward) for name in ("upper_arm", "forearm", "hand")}
