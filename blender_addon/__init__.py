@@ -2,18 +2,28 @@
 
 import bpy
 
-from . import settings
-from .ui import marking, menus, operators, panel, rigging, set_up, waiting
+from . import edit_settings, settings
+from .ui import editing, marking, menus, operators, panel, rigging, set_up, waiting
 from .work import background, server, setting_up
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (*settings.CLASSES, *operators.CLASSES, marking.Mark, *panel.CLASSES, *rigging.CLASSES, *set_up.CLASSES)
+    (
+        *settings.CLASSES,
+        *edit_settings.CLASSES,
+        *operators.CLASSES,
+        marking.Mark,
+        *panel.CLASSES,
+        *editing.CLASSES,
+        *rigging.CLASSES,
+        *set_up.CLASSES,
+    )
 )
 
 
 def register() -> None:
     _register_classes()
     settings.attach()
+    edit_settings.attach()
     menus.attach()
     background.start()
 
@@ -24,5 +34,6 @@ def unregister() -> None:
     setting_up.stop()
     server.stop()
     menus.detach()
+    edit_settings.detach()
     settings.detach()
     _unregister_classes()

@@ -3,8 +3,32 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sketchlift.wire import address, client, colours, data, errors, polygons, skeleton, strokes, vocabulary
+    from sketchlift.wire import (
+        address,
+        client,
+        colours,
+        data,
+        edit,
+        edited,
+        errors,
+        polygons,
+        skeleton,
+        strokes,
+        vocabulary,
+    )
 else:
-    from .wire import address, client, colours, data, errors, polygons, skeleton, strokes, vocabulary
+    from .wire import address, client, colours, data, edit, edited, errors, polygons, skeleton, strokes, vocabulary
 
-__all__ = ["address", "client", "colours", "data", "errors", "polygons", "skeleton", "strokes", "vocabulary"]
+__all__ = [
+    "address",
+    "client",
+    "colours",
+    "data",
+    "edit",
+    "edited",
+    "errors",
+    "polygons",
+    "skeleton",
+    "strokes",
+    "vocabulary",
+]

@@ -14,7 +14,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from . import hints
+from . import edit_settings, hints
 from .link import address, data, vocabulary
 from .reading import intent
 from .reading.sources import is_pencil, source_if_any
@@ -226,6 +226,7 @@ class SceneSettings(bpy.types.PropertyGroup):
 
 
 SceneSettings.__annotations__ |= _hints(_of_current_drawing)
+SceneSettings.__annotations__ |= {f"edit_{name}": each for name, each in edit_settings.OPTIONS.items()}
 
 
 class Hints(bpy.types.PropertyGroup):

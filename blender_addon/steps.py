@@ -45,3 +45,13 @@ class Runner(Generic[Value]):
 
     def close(self) -> None:
         self._routine.close()
+
+
+def unbroken(routine: Routine[Value]) -> Routine[Value]:
+    """A routine that may not be ended where it waits, since the scene would be left half changed."""
+    try:
+        while True:
+            next(routine)
+            yield Pause.COMMITTING
+    except StopIteration as end:
+        return end.value

@@ -108,7 +108,7 @@ def test_a_ply_keeps_its_polygons_and_properties(tmp_path, form):
     output = tmp_path / "cut.ply"
     assert edit(given, output, "cut", [(0.5, -2), (0.5, 2)]) == 0
     after = read_mesh(output)
-    assert b"comment mine" in output.read_bytes() and after.mesh.polygons.max() < 8
+    assert b"comment mine" in output.read_bytes() and len(after.mesh.vertices) == 9 and after.mesh.polygons.max() < 8
     assert np.allclose(after._vertex["heat"], after.mesh.vertices[:, 0] + 5, atol=1e-4)
     assert trimesh.Trimesh(after.mesh.vertices, after.mesh.faces).volume == pytest.approx(6, abs=0.01)
 

@@ -8,7 +8,7 @@ from ..versions import annotation_of
 
 
 def current_source(context: bpy.types.Context) -> bpy.types.ID:
-    """With a result, its points or a side sketch active, it is the drawing that they belong to."""
+    """With a result, its points, a side sketch or the pad for edits active, it is the drawing that they belong to."""
     settings, active = context.scene.sketchlift, context.view_layer.objects.active
     if settings.source == "IMAGE":
         source, advice = settings.image, "Choose an image first."
@@ -43,6 +43,6 @@ def _behind(thing: bpy.types.ID | None) -> bpy.types.ID | None:
     if not is_present(thing):
         return None
     link = thing.sketchlift
-    if is_pencil(thing):
+    if is_pencil(thing) and not thing.sketchlift_editing.is_pad:
         return (link.role == "SIDE" and thing in originals() and _behind(link.source)) or thing
     return thing if image_of(thing) else _behind(thing.parent if link.role == "POINTS" else link.source)

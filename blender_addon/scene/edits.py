@@ -27,10 +27,14 @@ def stamp(thing: bpy.types.Object, groups: np.ndarray) -> None:
 
 def restamp(uid: int, as_made: bool = True) -> Routine[None]:
     """Its weights count as untouched from here on, whatever they are, and so does the rest of it if it is `as_made`."""
-    weights, thing = (yield from _of_weights(uid)), find(uid)
-    thing.data.sketchlift_fingerprint = (
-        f"{of_attributes(thing.data) if as_made else '-'} {weights} {of_group_names(thing)}"
-    )
+    weights = yield from of_weights(uid)
+    stamp_with(find(uid), weights, as_made)
+
+
+def stamp_with(thing: bpy.types.Object, weights: int, as_made: bool) -> None:
+    """As `restamp`, given the checksum of its `weights`."""
+    surface = of_attributes(thing.data) if as_made else "-"
+    thing.data.sketchlift_fingerprint = f"{surface} {weights} {of_group_names(thing)}"
 
 
 def restamp_surface(thing: bpy.types.Object) -> None:
@@ -83,11 +87,11 @@ def of_group_names(thing: bpy.types.Object) -> int:
 
 
 def weights_are_as_made(uid: int) -> Routine[bool]:
-    weights = yield from _of_weights(uid)
+    weights = yield from of_weights(uid)
     return find(uid).data.sketchlift_fingerprint.split()[1:2] == [str(weights)]
 
 
-def _of_weights(uid: int) -> Routine[int]:
+def of_weights(uid: int) -> Routine[int]:
     sums = yield from each_vertex(uid, lambda groups: sum([(g.group + 1) * g.weight for g in groups]))
     return zlib.crc32(sums.data)
 

@@ -40,7 +40,7 @@ def _put_surface(thing: bpy.types.Object, geometry: Geometry, smooth: bool) -> n
     kept = [name for name in used if name in thing.vertex_groups]
     mesh.clear_geometry()
     thing.vertex_groups.clear()
-    thing.sketchlift.bound = False
+    thing.sketchlift.bound, thing.sketchlift_editing.pending = False, True
     if geometry.to_upright is not None:
         thing.sketchlift.category, thing.sketchlift.to_upright = geometry.category, geometry.to_upright.ravel()
     mesh.vertices.add(len(geometry.vertices))

@@ -39,6 +39,7 @@ class Built:
     cloud: Geometry
     upright: bool
     smooth: bool
+    standing: np.ndarray  # (4, 4) from the source's own space to the upright frame.
 
 
 def deliver(built: Built) -> Routine[str]:
@@ -113,7 +114,7 @@ def _fill(thing: bpy.types.Object, built: Built) -> Routine[None]:
     """Wherever the object and its source have been moved to since, the new mesh lies where the old one did."""
     anchor, uid = np.reshape(thing.sketchlift.anchor, (4, 4)), thing.session_uid
     to_own = np.eye(4) if built.upright else anchor @ np.linalg.inv(built.capture.base)
-    thing.sketchlift.layer = built.capture.layer
+    thing.sketchlift.layer, thing.sketchlift_editing.standing = built.capture.layer, built.standing.ravel()
     selections.store(thing.sketchlift, built.capture.selection)
     yield from meshes.put(thing, built.mesh.moved(to_own), built.smooth)
     yield None

@@ -9,7 +9,8 @@ from bpy.app import handlers
 from .. import hints
 from ..link import errors
 from ..reading.edge_on import Watch
-from ..reading.page import remember_view, remembered_view
+from ..reading.edit_strokes import is_pad
+from ..reading.page import View, remember_view, remembered_view
 from ..reading.sources import is_pencil, source_if_any
 from ..scene.links import forget_deleted, made_from
 from ..scene.materials import forget_pixels
@@ -20,6 +21,7 @@ from . import pen, server
 from .asking import ask
 from .ink import InkPicture
 from .live import Live
+from .live_editing import LiveEditing
 
 _SECONDS_BUSY, _SECONDS_LIVE, _SECONDS_IDLE = 0.004, 0.02, 0.1
 
@@ -28,10 +30,12 @@ _SECONDS_BUSY, _SECONDS_LIVE, _SECONDS_IDLE = 0.004, 0.02, 0.1
 class Background:
     """`held` is set while a button's own work runs. `drew` is set from a stroke's start until it has been noticed.
 
-    `changed` is set by any change to the scene, until the `watch` has looked.
+    `changed` is set by any change to the scene, until the `watch` has looked. `last_view` is the latest stroke's, with
+    the session_uid of what it was drawn on.
     """
 
     live: Live | None = None
+    editing: LiveEditing | None = None
     ink: InkPicture | None = None
     greeting: Runner[None] | None = None
     watch: Watch = field(default_factory=Watch)
@@ -39,6 +43,7 @@ class Background:
     changed: bool = True
     drew: bool = False
     last_stroke: int = 0
+    last_view: tuple[int, View] | None = None
     was_live: bool = False
 
 
@@ -70,10 +75,17 @@ def warm_up() -> None:
 
 def hold(held: bool) -> None:
     state.held = held
+    _stop_editing()
     if state.live:
         state.live.stop()
         # What the button makes is newer than any preview, so only later changes count.
         state.live = Live(state.live.source, start_now=False)
+
+
+def _stop_editing() -> None:
+    if state.editing:
+        state.editing.stop()
+    state.editing = None
 
 
 def tick() -> float:
@@ -95,9 +107,9 @@ def tick() -> float:
         status.say(str(error), failed=True)
         if not isinstance(error, errors.SketchliftError):
             traceback.print_exc()
-    if state.greeting or (state.live and state.live.busy) or (state.ink and state.ink.busy):
+    if state.greeting or any(work and work.busy for work in (state.live, state.editing, state.ink)):
         return _SECONDS_BUSY
-    return _SECONDS_LIVE if state.live else _SECONDS_IDLE
+    return _SECONDS_LIVE if state.live or state.editing else _SECONDS_IDLE
 
 
 def _advance(window: bpy.types.Window) -> None:
@@ -118,6 +130,14 @@ def _advance(window: bpy.types.Window) -> None:
         state.greeting = None
     if state.ink:
         state.ink.advance(source)
+    if live and is_pad(pad := context.view_layer.objects.active) and not state.held:
+        state.editing = state.editing or LiveEditing(pad)
+        if state.editing.busy or not (state.live and state.live.busy and not state.live.changed):
+            state.editing.advance(pad, pen.main_view(window), state.last_view)
+        if state.editing.busy:
+            return
+    else:
+        _stop_editing()
     # A mesh that is being edited cannot be checked.
     if state.live and not state.held and (context.mode == "EDIT_GREASE_PENCIL" or not context.mode.startswith("EDIT")):
         state.live.advance(pen.main_view(window))
@@ -131,6 +151,7 @@ def _notice_stroke(window: bpy.types.Window) -> None:
     sketch, in_draw_mode = bpy.context.view_layer.objects.active, bpy.context.mode == "PAINT_GREASE_PENCIL"
     view = pen.main_view(window) if drew and in_draw_mode else None
     if view:
+        state.last_view = sketch.session_uid, view
         frames = [layer.current_frame() for layer in sketch.data.layers]
         if not remembered_view(sketch) or sum(len(frame.drawing.strokes) for frame in frames if frame) <= 1:
             remember_view(sketch, view)
@@ -159,6 +180,7 @@ def _is_beside_the_point(block: bpy.types.ID) -> bool:
 def _on_undo(*_: object) -> None:
     """The mesh may now be that of any earlier drawing. If it is gone, making it again would bar further undoing."""
     forget_pixels()
+    _stop_editing()
     if is_pencil(active := bpy.context.view_layer.objects.active):
         state.watch.look(active, None)
     if state.live:
@@ -169,6 +191,8 @@ def _on_undo(*_: object) -> None:
 
 @handlers.persistent
 def _on_load(*_: object) -> None:
+    _stop_editing()
+    state.last_view = None
     for work in (state.live, state.ink):
         if work:
             work.stop()

@@ -62,6 +62,7 @@ def build(capture: Capture, recipe: Recipe, report: Report) -> Routine[tuple[Bui
     result = yield from made(data.Request("reconstruct", capture.drawing, capture.side, recipe.options), recipe, report)
     # Layers stand upright only together, and each would be stood by itself.
     upright, matrix = recipe.upright and not capture.layer, capture.to_world
+    standing = result.to_upright @ np.linalg.inv(matrix) @ capture.base
     if upright and result.to_upright[3, :3].any():  # It undoes perspective, which Blender's matrices cannot.
         result = result.moved(result.to_upright)
     mesh = yield from geometry_of(result.mesh, result.part_names, result.vertex_parts, recipe)
@@ -76,7 +77,7 @@ def build(capture: Capture, recipe: Recipe, report: Report) -> Routine[tuple[Bui
     yield None
     mesh = mesh.moved(matrix)
     yield None
-    return Built(capture, mesh, cloud.moved(matrix), upright, recipe.smooth), result.category
+    return Built(capture, mesh, cloud.moved(matrix), upright, recipe.smooth, standing), result.category
 
 
 def made(request: data.Request, recipe: Recipe, report: Report) -> Routine[Any]:

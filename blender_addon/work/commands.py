@@ -17,7 +17,7 @@ from ..scene.results import Built
 from ..steps import Pause, Routine
 from .asking import ask
 from .building import Recipe, build, geometry_of, made, reporter
-from .rigging import bind_new
+from .editing import catch_up
 
 _BESIDE = " The last mesh holds your changes, so this one is beside it."
 _NO_QUADS = " Quads would have broken the mesh, so it has triangles: try more faces."
@@ -45,7 +45,7 @@ def make(captures: list[Capture], recipe: Recipe, leave_edit_mode: bool) -> Rout
     for built, _ in done:
         outcomes.add((yield from results.deliver(built)))
         yield None
-    problems += yield from bind_new()
+    problems += yield from catch_up(captures[0].source)
     faces = sum(len(built.mesh.sizes) for built, _ in done)
     summary = f"Read as {done[0][1]}" if len(captures) == 1 else f"{len(done)} meshes"
     notes = _BESIDE * ("beside" in outcomes) + _notes([built for built, _ in done], recipe) + problems
@@ -118,7 +118,7 @@ def keep(variation: bpy.types.Object) -> Routine[str]:
     uid = variation.session_uid
     yield from _commit()
     yield from results.keep(uid)
-    return "Kept. Sketch→Mesh will not overwrite it." + (yield from bind_new())
+    return "Kept. Sketch→Mesh will not overwrite it." + (yield from catch_up())
 
 
 def rebuild(points: bpy.types.Object) -> Routine[str]:
@@ -140,7 +140,7 @@ def rebuild(points: bpy.types.Object) -> Routine[str]:
     mesh = yield from geometry_of(answer, cloud.part_names, cloud.parts[answer.nearest], recipe)
     yield from _commit()
     beside = yield from results.deliver_rebuilt(uid, mesh, recipe.smooth)
-    notes = _BESIDE * beside + _NO_QUADS * recipe.lacks_quads(mesh) + (yield from bind_new())
+    notes = _BESIDE * beside + _NO_QUADS * recipe.lacks_quads(mesh) + (yield from catch_up())
     return f"Rebuilt: {len(mesh.sizes):,} faces.{notes}"
 
 

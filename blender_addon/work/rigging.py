@@ -15,7 +15,7 @@ from ..scene import armatures, edits, weights
 from ..scene.layout import SHARP, each_vertex
 from ..scene.links import find, originals
 from ..scene.meshes import parts_in
-from ..steps import Pause, Routine, Value
+from ..steps import Pause, Routine, unbroken
 from .asking import ask
 from .building import reporter
 
@@ -36,7 +36,7 @@ def bind_new() -> Routine[str]:
     meshes = originals() & set(bpy.context.scene.objects)
     try:
         for uid in [each.session_uid for each in meshes if weights.awaits_binding(each)]:
-            yield from _unbroken(_bind(uid))
+            yield from unbroken(_bind(uid))
     except errors.SketchliftError as error:
         return f" It could not be bound to its armature. {error}"
     return ""
@@ -51,7 +51,7 @@ def rest_pose(mesh: bpy.types.Object) -> Routine[str]:
     elif bpy.context.mode.startswith("EDIT"):
         bpy.ops.object.mode_set(mode="OBJECT")
     resting = _rest(uid)
-    if not (yield from resting if was_rigged else _unbroken(resting)):
+    if not (yield from resting if was_rigged else unbroken(resting)):
         return "Only people and four-legged animals have a standard rest pose, so this one rests as it was drawn."
     return "It now rests in the standard pose."
 
@@ -187,13 +187,3 @@ def _reshape(thing: bpy.types.Object, vertices: np.ndarray) -> None:
 
 def _by(matrix: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     return partial(data.transformed, matrix=matrix)
-
-
-def _unbroken(routine: Routine[Value]) -> Routine[Value]:
-    """A routine that may not be ended where it waits, since the scene would be left half changed."""
-    try:
-        while True:
-            next(routine)
-            yield Pause.COMMITTING
-    except StopIteration as end:
-        return end.value

@@ -113,7 +113,7 @@ def _polygons(given: Mesh, shell: Shell, crisp: bool, across: np.ndarray) -> np.
     if given.polygons is None:
         return None
     new, old = shell.kinds == NEW, np.unique(given.polygons, return_inverse=True)[1]
-    numbers = np.where(new, old.max() + 1 + np.arange(len(new)), old[np.where(new, 0, shell.origins)])
+    numbers = np.where(new, old.max() + 1 + shell.origins, old[np.where(new, 0, shell.origins)])
     touched = np.isin(numbers, numbers[shell.kinds != KEPT])
     alone = touched & (np.bincount(old, minlength=numbers.max() + 1)[numbers] == 1) if new.any() else touched
     numbers[alone] = numbers.max() + 1 + np.arange(alone.sum())
@@ -121,7 +121,7 @@ def _polygons(given: Mesh, shell: Shell, crisp: bool, across: np.ndarray) -> np.
         faces, normals = np.flatnonzero(new), unit(face_crosses(shell.vertices, shell.faces))
         flat = new[across[faces]] & (np.einsum("fj,fkj->fk", normals[faces], normals[across[faces]]) > 1 - 1e-7)
         numbers[faces] = numbers.max() + 1 + groups((np.cumsum(new) - 1)[np.where(flat, across[faces], faces[:, None])])
-    if (shared := touched & ~alone & (crisp | ~new)).any():
+    if (shared := touched & ~alone).any():
         local = np.unique(numbers[shared], return_inverse=True)[1]
         numbers[shared] = numbers.max() + 1 + discs(shell.faces[shared], local)
     return np.unique(numbers, return_inverse=True)[1].astype(np.int32)

@@ -86,14 +86,19 @@ class Edited(Mesh):
     def regrouped(self, polygons: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Which of the old mesh's polygons are whole, as (P,) bool, and the `outlines` of all the other faces.
 
-        `polygons` is the number of each old face's.
+        `polygons` is the number of each old face's. A new vertex between only two polygons is where the edit crossed
+        a diagonal, and is left out of both.
         """
         sizes = np.bincount(polygons)
         whole = np.bincount(polygons[self.origins[self.kinds == KEPT]], minlength=len(sizes)) == sizes
         rest = np.flatnonzero((self.kinds != KEPT) | ~whole[polygons[self.origins]])
         numbers = None if self.polygons is None or not len(rest) else self.polygons[rest]
         corners, counts = outlines(replace(self, faces=self.faces[rest], polygons=numbers))
-        return whole, 3 * rest[corners // 3] + corners % 3, counts
+        corners, owner = 3 * rest[corners // 3] + corners % 3, np.arange(len(counts)).repeat(counts)
+        vertex = self.faces.ravel()[corners]
+        needed = (np.bincount(vertex)[vertex] != 2) | (vertex < len(self.kept))
+        needed |= np.isin(vertex, vertex[np.bincount(owner, needed)[owner] < 3])
+        return whole, corners[needed], np.bincount(owner[needed], minlength=len(counts))
 
 
 def _as(values: np.ndarray, dtype: np.dtype) -> np.ndarray:

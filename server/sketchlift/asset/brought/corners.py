@@ -52,8 +52,13 @@ class Polygons:
         same, kept = np.zeros(len(self.corners), int), np.flatnonzero(edited.kinds != NEW)
         kept = kept[whole[self.numbers[edited.origins[kept]]]]
         same[self.triangles[edited.origins[kept]]] = 3 * kept[:, None] + np.arange(3)
+        corners = np.r_[same[whole.repeat(self.sizes)], rest]
+        used = np.arange(len(edited.vertices)) < len(edited.kept)
+        used[edited.faces.ravel()[corners]] = True
         return Relisted(
-            np.r_[same[whole.repeat(self.sizes)], rest],
+            used,
+            (np.cumsum(used) - 1)[edited.faces.ravel()[corners]],
+            corners,
             np.r_[self.sizes[whole], sizes],
             np.r_[np.flatnonzero(whole), self.numbers[edited.origins[first]]],
             np.r_[np.zeros(whole.sum(), bool), edited.kinds[first] == NEW],
@@ -62,8 +67,13 @@ class Polygons:
 
 @dataclass(frozen=True)
 class Relisted:
-    """`corners` index an edited mesh's. Each polygon has a size and an old one to take after, and may be `new`."""
+    """The vertices of an edited mesh that are `used`; and each corner's number among those, and in the mesh's corners.
 
+    Each polygon has a size and an old one to take after, and may be `new`.
+    """
+
+    used: np.ndarray
+    numbers: np.ndarray
     corners: np.ndarray
     sizes: np.ndarray
     origins: np.ndarray

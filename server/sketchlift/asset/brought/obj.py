@@ -62,8 +62,8 @@ class Obj:
         if edited.colour is not None and edited.colours is not None:
             points[edited.new_vertices, 3:6] = edited.colours[edited.new_vertices] / 255
         text = [f"mtllib {_relative(self._folder / name, path.parent)}\n" for name in self._libraries]
-        text.append(_lines("v", points))
-        columns = [edited.faces.ravel()[listed.corners]]
+        text.append(_lines("v", points[listed.used]))
+        columns = [listed.numbers]
         normals = None if self._normals is None else normals_after(self.mesh, self._normals, edited)
         for word, values in (("vt", None if self._uvs is None else edited.at_corners(self._uvs)), ("vn", normals)):
             if values is not None:

@@ -78,13 +78,16 @@ class Ply:
         face: dict[str, Column] = {}
         for name, (values, sizes) in self._face.items():
             if name == self._index:
-                face[name] = edited.faces.ravel()[listed.corners].astype("<i4"), listed.sizes
+                face[name] = listed.numbers.astype("<i4"), listed.sizes
             elif sizes is None:
                 face[name] = values[listed.origins], None
             elif (width := sizes[0] // self._polygons.sizes[0]) and (sizes == width * self._polygons.sizes).all():
                 at_corners = edited.at_corners(values.reshape(-1, width)[triangles]).reshape(-1, width)
                 face[name] = at_corners[listed.corners].ravel(), width * listed.sizes
-        tables = [_written("vertex", {name: (values, None) for name, values in vertex.items()}), _written("face", face)]
+        tables = [
+            _written("vertex", {name: (values[listed.used], None) for name, values in vertex.items()}),
+            _written("face", face),
+        ]
         header = ["ply", "format binary_little_endian 1.0", *comments, *tables[0][0], *tables[1][0], "end_header\n"]
         return "\n".join(header).encode("latin-1") + tables[0][1] + tables[1][1]
 
