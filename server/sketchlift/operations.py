@@ -8,6 +8,7 @@ from threadpoolctl import ThreadpoolController
 from .asset.budget import within_budget
 from .asset.dressing import dressed_from_points
 from .asset.given import on_canvas
+from .asset.merging import merged, shared_out, stood
 from .asset.rigging.checks import check_figure, check_skeleton
 from .asset.rigging.fitting import rig_for, with_rig
 from .asset.rigging.posing import at_rest, bent_onto
@@ -18,8 +19,11 @@ from .parts.network import PartNet
 from .parts.segmentation import segmentation, units_of
 from .pipeline import Progress, lift, poisson, three_stages, voxel_for
 from .sketch.decode import opened
+from .sketch.network import PageNet
 from .sketch.normalise import normalise
-from .sketch.shown import ink_picture
+from .sketch.page import read_page
+from .sketch.shown import contents_of, ink_picture
+from .sketch.subject import Page, Subject
 from .solid.contours import drawing_of
 from .solid.surround import view_of
 from .surface.edited import as_canvas_cloud
@@ -29,10 +33,10 @@ from .variants.rig import rig_of
 from .variants.sampling import BOLD, sample
 from .views.network import ViewNet
 from .views.sharpener import Sharpener
-from .wire.data import Answer, Drawings, Mesh, Options, PointCloud, Rebuilt, Request, Strokes
+from .wire.data import Answer, Drawings, Mesh, Options, PointCloud, Rebuilt, Request, Result, Strokes
 from .wire.skeleton import Figure
 
-NETWORKS = (PartNet, SketchVAE, ViewNet, Sharpener)
+NETWORKS = (PageNet, PartNet, SketchVAE, ViewNet, Sharpener)
 _NUMPY_THREADS = ThreadpoolController().select(internal_api="openblas")
 
 
@@ -76,15 +80,13 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
 
         return edited(request.onto, opened(request.source), request.edit, options)
     if request.kind == "ink":
-        return ink_picture(request.source, options)
-    sketch = normalise(request.source, request.others, options)
+        return ink_picture(request.source, options, weights)
+    page = read_page(request.source, options, weights)
+    if request.kind == "page":
+        return contents_of(page)
     if request.kind == "reconstruct":
-        onto = request.onto and on_canvas(request.onto, sketch.to_sketch_frame)
-        result = lift(sketch, options, weights, progress, onto)
-        if options.rig or options.rest_pose:
-            progress("rig")
-            result = with_rig(result, options)
-        return result.sized(options.size)
+        return _reconstructed(page, request, weights, progress).sized(options.size)
+    sketch = normalise(page.whole(), request.others, options, weights)
     if request.kind == "redraw":
         solid = three_stages(sketch, options, weights, progress)[1].solid
         surface = solid.surface()
@@ -99,6 +101,26 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
     rig = rig_of(sketch.lines, template)
     variants = sample(ready(SketchVAE, weights), rig, request.count, BOLD * request.strength, request.seed)
     return Drawings(tuple(sketch.with_strays(variant.redrawn(sketch.lines)) for variant in variants), sketch.stroked)
+
+
+def _reconstructed(page: Page, request: Request, weights: Path | None, progress: Progress) -> Result:
+    """Each subject is read by itself, unless other drawings or a mesh say that the page is of one thing."""
+
+    def lifted(subject: Subject, options: Options) -> Result:
+        sketch = normalise(subject, request.others, options, weights)
+        onto = request.onto and on_canvas(request.onto, sketch.to_sketch_frame)
+        result = lift(sketch, options, weights, progress, onto)
+        if options.rig or options.rest_pose:
+            progress("rig")
+            result = with_rig(result, options)
+        return result
+
+    subjects = [page.whole()] if request.others or request.onto else page.subjects()
+    if len(subjects) == 1:
+        return lifted(subjects[0], request.options)
+    options = shared_out(request.options, len(subjects))
+    results = [lifted(subject, options) for subject in subjects]
+    return merged(stood(results) if request.stand else results, request.options.texture)
 
 
 def _rebuilt(given: PointCloud, options: Options, onto: Mesh | None) -> Rebuilt:

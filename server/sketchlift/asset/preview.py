@@ -7,6 +7,7 @@ from ..geometry.frames import camera
 from ..geometry.vectors import face_crosses, unit
 from ..wire.data import Mesh
 
+PAGE_SIDE = 768
 _LIGHT = np.array([-0.4, 0.5, 0.77])
 _SHADOW, _CLAY = np.array([46, 52, 72]), np.array([240, 222, 198])
 _VIEWPOINTS = ((0, 0), (45, 20), (90, 0), (0, 90))
@@ -30,3 +31,14 @@ def picture(mesh: Mesh, viewpoints: tuple[tuple[float, float], ...] = _VIEWPOINT
         for triangle, colour in zip(flat.reshape(-1, 6).tolist(), colours.tolist()):
             pen.polygon(triangle, tuple(colour))
     return image.reduce(2)
+
+
+def with_page(views: Image.Image, page: np.ndarray | None) -> Image.Image:
+    """With the RGBA picture of a page under the views."""
+    if page is None:
+        return views
+    shown = (image := Image.fromarray(page)).crop(image.getbbox())
+    whole = Image.new("RGB", (views.width, views.height + shown.height), "white")
+    whole.paste(views)
+    whole.paste(shown, ((views.width - shown.width) // 2, views.height))
+    return whole

@@ -30,6 +30,10 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "thickness": {"help": "make it fatter or thinner in depth, from 0.1 to 4 (1)", "type": float},
     "faces": {"help": "at most this many triangles", "type": int, "metavar": "N"},
     "sensitivity": {"help": "how faint a line in an image may be, from 0 to 1 (0.5)", "type": float},
+    "page": {"help": "which page of a PDF or a TIFF to read (1)", "type": int, "metavar": "N"},
+    "subjects": {"help": "read each subject by itself; take them as one thing; or take all marks, clutter too, as one"},
+    "take": {"help": "also take these pieces, as --preview numbers them", "type": int, "nargs": "+", "metavar": "N"},
+    "leave": {"help": "leave out these pieces", "type": int, "nargs": "+", "metavar": "N"},
     "crop": {
         "help": "shares of an image to leave out",
         "type": float,
@@ -37,6 +41,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": ("LEFT", "TOP", "RIGHT", "BOTTOM"),
     },
 }
+_OF_PAGE = ("sensitivity", "crop", "page", "subjects", "take", "leave")
 
 
 def _positive(kind: type) -> Callable[[str], Any]:
@@ -82,15 +87,16 @@ def parser() -> argparse.ArgumentParser:
     add("--pose", type=Path, metavar="FILE", help="rig it, and bend a limb onto each stroke in this file")
     angles = {"type": float, "nargs": 2, "metavar": ("AZIMUTH", "ELEVATION"), "default": (0, 0)}
     add("--pose-view", help="the direction, in degrees, from which those strokes are drawn (0 0)", **angles)
+    add("--each", action="store_true", help="write each subject on the page to its own file, NAME-1 and onward")
     add("--points", action="store_true", help="also write NAME.points.ply")
-    add("--preview", action="store_true", help="also write NAME.preview.png")
+    add("--preview", action="store_true", help="also write NAME.preview.png, which shows too what was left out")
     add("--skip-finished", action="store_true", help="pass over drawings that were already made with these options")
     _add_options(add, *OPTIONS)
 
     add = command("segment", "label a drawing's parts, and find the knots between them")
     _add_in_and_out(add, "a .json or .png file, or a folder")
     add("--format", choices=DRAWING_FORMATS, help="default: OUT's extension, or json")
-    _add_options(add, "category", "sensitivity", "crop")
+    _add_options(add, "category", *_OF_PAGE)
 
     add = command("vary", "draw the same thing in other poses and proportions")
     _add_in_and_out(add, "a folder, for NAME-1 and onward")
@@ -98,12 +104,12 @@ def parser() -> argparse.ArgumentParser:
     add("--strength", type=float, default=1, help="from 0, the drawing itself, to 3 (default: %(default)s)")
     add("--seed", type=int, default=0, help="another seed gives other variants (default: %(default)s)")
     add("--format", choices=DRAWING_FORMATS, help="default: json for strokes, png for an image")
-    _add_options(add, "category", "sensitivity", "crop")
+    _add_options(add, "category", *_OF_PAGE)
 
     add = command("redraw", "draw the same thing from the side, the top and the back")
     _add_in_and_out(add, "a folder, for NAME-side, NAME-top and NAME-back")
     add("--format", choices=DRAWING_FORMATS, help="default: json for strokes, png for an image")
-    _add_options(add, "symmetry", "category", "view", "flip_depth", "thickness", "sensitivity", "crop")
+    _add_options(add, "symmetry", "category", "view", "flip_depth", "thickness", *_OF_PAGE)
 
     add = command("edit", "add to a closed mesh, cut it or reshape it, by a drawing")
     add("mesh", type=Path, metavar="MESH", help="a GLB, OBJ, PLY or STL file")
@@ -147,11 +153,12 @@ def parser() -> argparse.ArgumentParser:
     add("-o", "--output", type=Path, default=Path("runs"), metavar="DIR", help="a run there is resumed (runs)")
     add(
         "--stage",
-        choices=("parts", "variants", "views", "sharpener"),
+        choices=("pages", "parts", "variants", "views", "sharpener"),
         default="views",
         help="which network (%(default)s)",
     )
     add("--shapes", type=Path, action="append", default=[], metavar="DIR", help="a shape pack or meshes; repeatable")
+    add("--pictures", type=Path, metavar="DIR", help="for pages: PNG files of things on transparency")
     add("--sketches", type=Path, metavar="DIR", help="drawings by people, as .ndjson.gz")
     add(
         "--by-people", type=share, default=0.03, metavar="SHARE", help="how many of the views' samples those are (0.03)"

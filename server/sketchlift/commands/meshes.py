@@ -1,13 +1,17 @@
 """`reconstruct`: drawings to meshes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..asset.export import FORMATS, Z_UP_FORMATS, cloud_file, mesh_file, png
 from ..asset.obj import mtl
 from ..asset.png import noted
-from ..asset.preview import picture
+from ..asset.preview import PAGE_SIDE, picture, with_page
 from ..geometry.frames import Z_UP
 from ..wire.data import USUAL_TEXTURE, Drawing, Options, Request, Result, check_choice
 from ..wire.errors import InputError
@@ -39,6 +43,7 @@ def plan_reconstruct(
     top: Source | None = None,
     pose: Source | None = None,
     pose_view: Sequence[float] = (0, 0),
+    each: bool = False,
     points: bool = False,
     preview: bool = False,
     skip_finished: bool = False,
@@ -55,6 +60,8 @@ def plan_reconstruct(
     destination = None if output is None else Destination.of(output, format, tuple(formats), tasks[0].in_folder)
     if settings.get("rig") and destination and destination.format != "glb":
         raise InputError("Only a GLB file holds a rig, so choose that format.")
+    if each and not (side is back is top is None):
+        raise InputError("Drawings from other sides are of one thing, so they cannot go with a file for each subject.")
     partners = Partners(tasks[0].in_folder, side=side, back=back, top=top)
     settings |= _colouring(
         destination.format if destination else None, settings.get("texture"), settings.get("colours")
@@ -75,11 +82,38 @@ def plan_reconstruct(
 
     def work(task: Task, drawing: Drawing) -> tuple[Outcome, dict[Path, bytes]]:
         others = partners.of(task)
-        drawn: dict[str, Any] = {name: as_drawing(each) for name, each in others.items()}
-        request = Request("reconstruct", drawing, options=options, **drawn)
-        if destination is None:
-            return Outcome(made(request)), {}
-        mesh, origin = destination.path(task.name), origin_of(request, frame, place.maker(), *how_posed)
+        drawn: dict[str, Any] = {name: as_drawing(other) for name, other in others.items()}
+        request = Request("reconstruct", drawing, options=options, stand=frame == "upright", **drawn)
+        contents = cache(lambda: place.ask(Request("page", drawing, options=options)))
+
+        @cache
+        def page() -> np.ndarray | None:
+            """A picture of what was taken and what was left out, if there was any choice."""
+            wanted = Request("ink", drawing, options=replace(options, texture=PAGE_SIDE))
+            return place.ask(wanted).pixels if len(contents().owners) > 1 else None
+
+        requests = {"": request}
+        if each:
+            subjects = range(contents().count)
+            requests = {f"-{k + 1}": replace(request, options=contents().only(k, options)) for k in subjects}
+        outcomes, files = [], dict[Path, bytes]()
+        for suffix, one in requests.items():
+            if destination is None:
+                outcomes.append(Outcome(made(one)))
+                continue
+            mesh = destination.path(task.name)
+            outcome, more = written(one, mesh.with_stem(mesh.stem + suffix), [task.source, *others.values()], page)
+            outcomes.append(outcome)
+            files |= more
+        values = [outcome.value for outcome in outcomes]
+        remarks = tuple(remark for outcome in outcomes for remark in outcome.remarks)
+        return Outcome(values if each else values[0], None, not files and bool(destination), remarks), files
+
+    def written(
+        request: Request, mesh: Path, inputs: list[Any], page: Callable[[], np.ndarray | None]
+    ) -> tuple[Outcome, dict[Path, bytes]]:
+        assert destination
+        origin = origin_of(request, frame, place.maker(), *how_posed)
         material, texture, normal_map = companions_of(mesh)
         beside_obj = destination.format == "obj" and bool(options.texture)
         named = material.name * beside_obj
@@ -90,9 +124,9 @@ def plan_reconstruct(
         if points:
             writers[mesh.with_suffix(POINTS_SUFFIX)] = lambda r: cloud_file(as_in("ply", r), origin)
         if preview:
-            writers[mesh.with_suffix(PREVIEW_SUFFIX)] = lambda r: png(picture(r.mesh), origin)
+            writers[mesh.with_suffix(PREVIEW_SUFFIX)] = lambda r: png(with_page(picture(r.mesh), page()), origin)
         if skip_finished:
-            done, unnoted = finished(list(writers), origin, [task.source, *others.values()])
+            done, unnoted = finished(list(writers), origin, inputs)
             if done and not (unnoted and overwrite):
                 return Outcome(skipped=True, remarks=tuple(_KEPT.format(path) for path in unnoted)), {}
         result = made(request)

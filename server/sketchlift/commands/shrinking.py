@@ -18,7 +18,13 @@ def sendable(request: Request) -> Request:
     if sum(map(_size, drawings.values())) <= MOST_BYTES:
         return request
     share = MOST_BYTES // len(drawings)
-    return replace(request, **{role: _within(each, share) for role, each in drawings.items() if _size(each) > share})
+    large = {
+        role: opened(each, request.options.page if role == "source" else 1)
+        for role, each in drawings.items()
+        if _size(each) > share
+    }
+    options = replace(request.options, page=1) if "source" in large else request.options
+    return replace(request, options=options, **{role: _within(each, share) for role, each in large.items()})
 
 
 def _size(drawing: object) -> int:
@@ -30,8 +36,7 @@ def _size(drawing: object) -> int:
     return len(drawing) if isinstance(drawing, bytes) else 0
 
 
-def _within(drawing: Any, most_bytes: int) -> Any:
-    image = opened(drawing)
+def _within(image: Strokes | Image.Image, most_bytes: int) -> Any:
     if isinstance(image, Strokes):
         return image
     scale = min(math.sqrt(most_bytes / (image.width * image.height * len(image.getbands()))), 1)

@@ -9,7 +9,7 @@ from PIL import Image
 from ..geometry.planes import blurred, grown, spread
 from ..wire.data import Strokes
 from .brush import painted
-from .ink import Paper
+from .paper import Paper, flattened
 
 _GRAIN = (200, 228)  # In a photo, what is this bright against paper of 255 fades into the paper.
 _PAINT = 0.8  # Where one channel is this much darker than another, against the tint, it is not bare paper.
@@ -44,7 +44,7 @@ class Artwork:
         middle = self.centre * [longest, -longest] + np.array(self.source.size) / 2
         window = middle + np.array([[-1], [1]]) * self.scale * longest
 
-        picture = _flattened(_cut_out(self.source, window, size), paper.backing)
+        picture = flattened(_cut_out(self.source, window, size), paper.backing)
         if paper.values.min((1, 2)).tolist() != paper.values.max((1, 2)).tolist():
             return _without_paper(picture, _light_on(paper, window, size), paper.dark), white
         level = np.resize(paper.values[:, 0, 0], 3)
@@ -70,16 +70,6 @@ def _warped(pixels: np.ndarray, window: np.ndarray, size: int, method: int) -> n
     matrix = np.array([[across, 0, left + across / 2 - 0.5], [0, -down, bottom - down / 2 - 0.5]])
     flags = method | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(pixels, matrix, (size, size), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-
-
-def _flattened(pixels: np.ndarray, backing: int) -> np.ndarray:
-    if pixels.ndim == 2:
-        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
-    if pixels.shape[2] == 3:
-        return pixels
-    page = Image.new("RGB", (pixels.shape[1], len(pixels)), (backing,) * 3)
-    page.paste(drawn := Image.fromarray(pixels), mask=drawn)
-    return np.asarray(page)
 
 
 def _light_on(paper: Paper, window: np.ndarray, size: int) -> np.ndarray:

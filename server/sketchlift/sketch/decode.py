@@ -2,7 +2,6 @@
 
 import gc
 import itertools
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from ..wire.errors import InputError
 from ..wire.strokes import Paint
 from .documents import check_page, is_archive, is_pdf, merged_picture, pdf_page, pdf_pages
 from .images import pages_in, read_image
+from .json_text import parsed
 from .meanings import with_meanings
 from .svg import render_svg
 
@@ -120,7 +120,7 @@ def _strokes(content: bytes) -> Strokes:
     if content.count(b",") > _MOST_VALUES:
         raise InputError(f"The strokes file has more than {_MOST_VALUES:,} values.")
     try:
-        return strokes_in(json.loads(content))
+        return strokes_in(parsed(content))
     except (ValueError, RecursionError) as error:
         if str(error).startswith("Extra data"):
             raise InputError("The strokes file goes on after its first drawing, so give each its own file.") from error

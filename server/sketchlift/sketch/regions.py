@@ -16,3 +16,8 @@ def rooms(walls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     regions, count = labelled(~np.pad(walls, 1))
     regions = np.where(regions == regions[0, 0], 0, regions)[1:-1, 1:-1]
     return regions, np.bincount(regions.ravel(), minlength=count + 1)
+
+
+def means_by(labels: np.ndarray, values: np.ndarray, count: int = 0) -> np.ndarray:
+    """The mean of the values under each label, for at least `count` labels."""
+    return np.bincount(labels.ravel(), values.ravel(), count) / (np.bincount(labels.ravel(), minlength=count) + 1e-9)

@@ -15,6 +15,7 @@ from ..views.reading import Reading
 from ..views.silhouette import silhouette
 from ..wire.data import Options
 from .bending import agreed
+from .covered import held_to
 from .hidden import with_hidden_layer
 from .joining import joined
 from .layers import Layer
@@ -50,7 +51,7 @@ class FirstPass:
 def first_pass(
     reading: Reading, category: str, sketch: Sketch, options: Options, voxel: float, others: Sequence[Sighting] = ()
 ) -> FirstPass:
-    layers = _layers_of(reading, sketch.ink, voxel)
+    layers = _layers_of(reading, sketch.ink, voxel, sketch.cover)
     camera, normal = reading.camera, reading.normal
     if options.flip_depth:
         layers, camera = [layer.flipped() for layer in layers], camera * np.outer([1, 1, -1], [-1, 1, 1])
@@ -86,8 +87,8 @@ def first_pass(
     return FirstPass(solid, visible, mirror, camera, category, normal, reading.edge, tuple(sides))
 
 
-def _layers_of(reading: Reading, ink: np.ndarray, voxel: float) -> list[Layer]:
-    outline = resized(silhouette(reading.mask, ink, THINNEST * voxel), MAP_SIZE)
+def _layers_of(reading: Reading, ink: np.ndarray, voxel: float, cover: np.ndarray | None = None) -> list[Layer]:
+    outline = resized(held_to(silhouette(reading.mask, ink, THINNEST * voxel), cover, THINNEST * voxel), MAP_SIZE)
     visible, *hidden = with_hidden_layer(reading.maps, visible_layer(reading.maps, outline, ink), THINNEST * voxel)
     return [visible.extrapolated(core(outline)), *hidden]
 

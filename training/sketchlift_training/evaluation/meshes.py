@@ -28,7 +28,7 @@ def score_mesh(
     strip = Image.new("RGB", (5 * _TILE, _TILE), "white")
     strip.paste(Image.fromarray(case.drawing).resize((_TILE, _TILE), Image.Resampling.LANCZOS))
     try:
-        result = lift(normalise(case.drawing, case.others, options), options, weights)
+        result = lift(normalise(case.drawing, case.others, options, weights), options, weights)
     except InputError as error:
         tqdm.write(f"A case gets the worst score: {error}", sys.stderr)
         return case.category, (WORST if case.truth else {}) | NO_FIT | UNSOUND, lambda: strip

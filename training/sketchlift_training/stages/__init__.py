@@ -1,5 +1,5 @@
 """The samples, losses and contact sheet of each of the method's stages."""
 
-from . import parts, sharpener, variants, views
+from . import pages, parts, sharpener, variants, views
 
-STAGES = {stage.network.stage: stage for stage in (parts.STAGE, variants.STAGE, views.STAGE, sharpener.STAGE)}
+STAGES = {each.STAGE.network.stage: each.STAGE for each in (pages, parts, variants, views, sharpener)}

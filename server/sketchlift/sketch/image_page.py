@@ -1,0 +1,155 @@
+"""The subjects in an image. The page network says which marks are theirs, and the pixels say exactly where."""
+
+import zlib
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from ..geometry.planes import grown, shrunk, spread
+from ..wire.data import Options
+from ..wire.errors import InputError
+from .close_up import CloseUp
+from .covering import painted_in
+from .ink import FAINTEST
+from .look import Look, Window, look_at, reached
+from .network import PAGE_SIZE, PageNet
+from .paper import Paper, away_from, backing_for, flattened, is_dark, is_sheet, rim_of
+from .pieces import are_trifles, blobs, pieces_of
+from .strays import stray_marks
+from .subject import Cover, Page, Subject, owners_of
+
+_SEARCH_SIZE = _TRACE_SIZE = 512
+_SMALLEST = 11  # Pixels of the image.
+_BLANK = "The image is blank: it has no lines."
+_DOT = "The drawing is only a dot."
+_MARGIN = 0.06  # Around what is looked at, as a share of its size.
+_SMALL, _LARGE = 0.3, 0.72  # Shares of a look: too little to find a subject by, and enough to read it by.
+
+
+class ImagePage(Page):
+    """Its mode is L, RGB or RGBA. `labels` numbers the pieces from 1, in the `window`."""
+
+    source: Image.Image
+
+    def __init__(self, image: Image.Image, options: Options, network: Callable[[], PageNet]) -> None:
+        self.source, self._network, self._options = image, network, options
+        self._strictness = 4 ** (1 - 2 * options.sensitivity)
+        box = crop_box(image, options.crop)
+        self._corner, self._image = np.array(box[:2]), image if box == (0, 0, *image.size) else image.crop(box)
+        step = -(-max(self._image.size) // _SEARCH_SIZE)
+        small = np.asarray(self._image.reduce(step))
+        self._clear = self._image.mode == "RGBA" and not is_sheet(small)
+        picture = flattened(small, backing := backing_for(small))
+        self.paper = Paper(image, box, backing, is_dark(picture))
+        content, self._even = _content(picture, self._strictness)
+        if np.ptp(content, axis=0).max() * step < _SMALLEST:
+            raise InputError(_DOT)
+
+        self.window = self._around(content * step, PAGE_SIZE)
+        self.look, taken = self._found(self.window)
+        sizes = [np.ptp(each, axis=0).max() for each in blobs(taken)[1]]
+        if max(sizes, default=0) < _SMALL * PAGE_SIZE and self.window.step.max() > 1:
+            self.window = self._around(content * step, 2 * PAGE_SIZE)
+            self.look, taken = self._found(self.window)
+        others = self.look.marks & ~grown(taken, 5)
+        # With nothing else on the page, a word or a line is the subject.
+        everything = options.subjects == "all" or not taken.any()
+        doubted = everything or (self._even is not None and are_trifles(others, taken))
+        self._forced = self.look.marks if everything else others & doubted
+        taken = taken | self._forced if options.subjects == "all" else _without_specks(taken | self._forced)
+        pieces = pieces_of(taken, self.look.marks & ~grown(taken, 5))
+        if not pieces.found:
+            raise InputError(_BLANK)
+        self.labels, self._found_count = pieces.labels, pieces.found
+        self._boxes = self.window.to_image(pieces.boxes)
+        self.boxes = np.sort(self._in_sketch_frame(self._boxes), 1)
+        self.owners = owners_of(pieces.outlines, pieces.closed, pieces.found, options)
+
+    def subject(self, pieces: np.ndarray, alone: bool) -> Subject:
+        box = np.array([self._boxes[pieces, 0].min(0), self._boxes[pieces, 1].max(0)])
+        fine, window, look = self._around(box, _TRACE_SIZE), self.window, self.look
+        chosen, left_out = np.r_[False, pieces], self.labels > self._found_count
+        mine = chosen.take(self.labels)
+        own, forced = grown(mine, 7), grown(mine & (left_out | self._forced), 3)
+        if self._found_count > 1:
+            own &= chosen.take(spread(self.labels, mine | (self.labels > 0) & ~left_out))
+        if np.ptp(box, axis=0).max() < _LARGE * PAGE_SIZE * window.step.max():
+            window = self._around(box, PAGE_SIZE)
+            look, taken = self._found(window)
+            own = self.window.seen_in(own, window)
+            own = grown(reached(taken & grown(own, 9), own), 7) if (taken & own).any() else own
+        close_up = CloseUp(
+            fine.pixels_of(self._image),
+            window.seen_in(own, fine),
+            self.window.seen_in(forced, fine),
+            *(window.seen_in(plane * own, fine) for plane in (look.lines, look.solid)),
+            crowded=bool((look.marks & grown(own, 5) & ~own).any()),
+        )
+        lines, cover = close_up.read(self.paper, self._even, self._clear, self._strictness)
+        points = fine.to_image(np.column_stack(np.divmod(np.flatnonzero(lines), fine.size[0])[::-1]) + 0.5)
+        if not len(points) and np.ptp(box, axis=0).max() > 2 * _SMALLEST:
+            raise InputError(_BLANK)
+        if not len(points) or np.ptp(points, axis=0).max() < _SMALLEST:
+            raise InputError(_DOT)
+        said = None if cover is None else Cover(cover, np.sort(self._in_sketch_frame(fine.box), 0))
+        return Subject(self.source, self._in_sketch_frame(points), paper=self.paper, cover=said)
+
+    def digests(self) -> np.ndarray:
+        """(P,) checksums of the pieces' pixels. Even paper is passed over, so that it need not be cut the same."""
+        found = []
+        for box in self._boxes:
+            low, high = (box + 2 * self.window.step * [[-1], [1]]).clip(0, self._image.size).astype(int).tolist()
+            pixels = flattened(np.asarray(self._image.crop((*low, *high))), self.paper.backing)
+            drawn = (pixels != self._even).any(2) if self._even is not None else np.ones(pixels.shape[:2], bool)
+            first = np.array(divmod(int(drawn.argmax()), drawn.shape[1])[::-1]) + low + self._corner
+            found.append(zlib.crc32(pixels[drawn].tobytes(), zlib.crc32(np.r_[first, self.source.size].tobytes())))
+        return np.array(found, np.uint32).view(np.int32)
+
+    def _around(self, box: np.ndarray, size: int) -> Window:
+        margin = max(_MARGIN * np.ptp(box, axis=0).max(), 1) * np.array([[-1], [1]])
+        return Window.onto(box + margin if self._clear else (box + margin).clip(0, self._image.size), size)
+
+    def _found(self, window: Window) -> tuple[Look, np.ndarray]:
+        """With the marks and the solid areas of the subjects."""
+        pixels = window.pixels_of(self._image)
+        look = look_at(flattened(pixels, self.paper.backing), self._network(), 8 * (self._options.sensitivity - 0.5))
+        taken = look.taken & (look.marks | (look.solid > 0.5) | (look.lines > 0.3))
+        if self._clear:  # Paint on transparency is the artist's word, where the network has any of it as a subject.
+            opaque = pixels[..., 3] > 127
+            paint = reached(painted_in(opaque), shrunk(taken, 3))
+            taken |= opaque & grown(paint, 5)
+        return look, taken
+
+    def _in_sketch_frame(self, points: np.ndarray) -> np.ndarray:
+        return (points + self._corner - np.array(self.source.size) / 2) * [1, -1] / max(self.source.size)
+
+
+def crop_box(image: Image.Image, crop: tuple[float, ...]) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom in pixels, at least one apart."""
+    left, top = (min(int(share * size), size - 1) for share, size in zip(crop[:2], image.size))
+    right, bottom = (round((1 - share) * size) for share, size in zip(crop[2:], image.size))
+    return left, top, max(right, left + 1), max(bottom, top + 1)
+
+
+def _content(picture: np.ndarray, strictness: float) -> tuple[np.ndarray, np.ndarray | None]:
+    """The (2, 2) box of all that is not even paper, and that paper's colour if there is any."""
+    rim = rim_of(picture)[::3]
+    colour = np.median(rim, 0)
+    away = away_from(picture, colour)
+    broad = shrunk(away > FAINTEST * strictness / 3, 9).any()  # Paint may be fainter than a line.
+    if away.max() <= FAINTEST * strictness and not broad:
+        raise InputError(_BLANK)
+    if np.mean(np.abs(rim - colour).max(1) <= 2) < 0.7:
+        return np.array([(0, 0), picture.shape[1::-1]]), None
+    left, top, width, height = cv2.boundingRect((away > min(FAINTEST, away.max() / 4)).view(np.uint8))
+    return np.array([[left, top], [left + width, top + height]]), colour
+
+
+def _without_specks(taken: np.ndarray) -> np.ndarray:
+    labels, outlines, _ = blobs(taken)
+    if len(outlines) < 2:
+        return taken
+    low, high = (np.array([bound.reduce(each) for each in outlines]) for bound in (np.minimum, np.maximum))
+    return taken & np.r_[False, ~stray_marks(low, high)][labels]

@@ -1,0 +1,102 @@
+"""A raster of a page, cut into numbered pieces."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..geometry.planes import grown, labelled, shrunk
+from .grouping import grouped, reading_order
+from .regions import enclosed, means_by
+
+_MOST_LEFT_OUT = 24
+_SMALLEST_LEFT_OUT = 6  # Pixels across.
+_WORD_GAP, _LINE_GAP = 7, 15
+_WORD, _TRIFLE = 0.5, 0.1  # Of the largest cluster's size.
+_DOUBTFUL, _CERTAIN = 0.4, 0.85
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """`labels` numbers them from 1. Each has an outline of (N, 2) pixels, and may be `closed`.
+
+    The first `found` are subjects, and the rest are left out.
+    """
+
+    labels: np.ndarray
+    outlines: list[np.ndarray]
+    closed: np.ndarray
+    found: int
+
+    @property
+    def boxes(self) -> np.ndarray:
+        """(P, 2, 2) corners."""
+        return _boxes(self.outlines)
+
+
+def blobs(marks: np.ndarray) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:
+    """The marks that touch or enclose one another, as labels from 1; their outlines; and which are closed."""
+    filled = enclosed(marks, 3, 3)
+    contours = cv2.findContours(filled.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    labels = labelled(np.ascontiguousarray(filled), 8)[0]
+    outlines = sorted((each[:, 0] for each in contours), key=lambda each: labels[each[0, 1], each[0, 0]])
+    closed = np.bincount(labels[shrunk(enclosed(marks, 7, 7), 5)], minlength=len(outlines) + 1)[1:] > 0
+    return labels, outlines, closed
+
+
+def clusters(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Labels from 1 for the marks that nearly touch, and the size of each. What is in the largest's box is its own."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(grown(marks, _WORD_GAP).view(np.uint8))
+    low, high, sizes = stats[:, :2], stats[:, :2] + stats[:, 2:4], stats[:, 2:4].max(1)
+    sizes[0] = 0
+    largest = sizes.argmax()
+    inner = ((low >= low[largest]) & (high <= high[largest])).all(1) & (sizes > 0)
+    return np.where(inner, largest, np.arange(count)).astype(np.int32).take(labels) * marks, sizes
+
+
+def voted_in(marks: np.ndarray, likely: np.ndarray) -> np.ndarray:
+    """The clusters of marks that are likely to be subjects. Small ones side by side, such as words, vote as one."""
+    labels, sizes = clusters(marks)
+    small = (sizes < _WORD * sizes.max()) | (np.arange(len(sizes)) == 0)
+    blocks = labelled(grown(marks & small[labels], _LINE_GAP))[0][marks] * small[labels[marks]]
+    own, shared = (means_by(each, likely[marks])[each] for each in (labels[marks], blocks))
+    kept = np.zeros_like(marks)
+    kept[marks] = (own > _CERTAIN) | (np.where(blocks > 0, np.minimum(shared, 2 * own), own) > _DOUBTFUL)
+    return kept
+
+
+def are_trifles(others: np.ndarray, taken: np.ndarray) -> bool:
+    """Whether all that the network left out is small. A flame or an antenna's tip looks to it like a speck of dust."""
+    return bool(
+        others.any() and taken.any() and clusters(others)[1].max() < _TRIFLE * clusters(taken)[1].max() + _WORD_GAP
+    )
+
+
+def pieces_of(taken: np.ndarray, others: np.ndarray) -> Pieces:
+    """From rasters of the subjects' marks, and of the others. Of those, only the largest get a number."""
+    labels, outlines, closed = blobs(taken)
+    owner = grouped(outlines, closed)
+    found = int(owner.max(initial=-1)) + 1
+    labels = np.r_[0, owner + 1].astype(np.int32).take(labels)
+    outlines = [np.concatenate([each for each, own in zip(outlines, owner) if own == k]) for k in range(found)]
+    closed = np.bincount(owner, closed, found) > 0
+    if not (others := others & (labels == 0)).any():
+        return Pieces(labels, outlines, closed, found)
+
+    count, words, stats, _ = cv2.connectedComponentsWithStats(grown(others, _WORD_GAP).view(np.uint8))
+    sizes = stats[1:, 2:4].max(1) - _WORD_GAP + 1
+    chosen = [k + 1 for k in np.argsort(-sizes)[:_MOST_LEFT_OUT] if sizes[k] >= _SMALLEST_LEFT_OUT]
+    spots = np.argwhere(others)[:, ::-1]
+    word = words[others]
+    left = [spots[word == k] for k in chosen]
+    order = reading_order(_boxes(left)) if left else np.zeros(0, int)
+    number = np.zeros(count, np.int32)
+    number[np.array(chosen, int)[order]] = found + 1 + np.arange(len(order))
+    labels[others] = number[word]
+    inner = shrunk(enclosed(others, 3, 3), 7)
+    shut = [inner[top:bottom, start:end].any() for (start, top), (end, bottom) in _boxes(left)[order]]
+    return Pieces(labels, outlines + [left[k] for k in order], np.r_[closed, shut].astype(bool), found)
+
+
+def _boxes(outlines: list[np.ndarray]) -> np.ndarray:
+    return np.array([[each.min(0), each.max(0) + 1] for each in outlines], int).reshape(-1, 2, 2)

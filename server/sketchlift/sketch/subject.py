@@ -1,0 +1,97 @@
+"""One thing on a page, and the page as numbered pieces."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from ..geometry.raster import INK_SIZE
+from ..wire.data import MOST_SUBJECTS, Options, Strokes
+from ..wire.errors import InputError
+from .covering import UNSAID
+from .grouping import grouped
+from .lines import Lines
+from .look import Window
+from .paper import Paper
+
+
+@dataclass(frozen=True)
+class Cover:
+    """What an image says is solid (1) or empty (0), with 0.5 where it does not say.
+
+    The float32 `plane` has rows running down, and spans a (2, 2) `box` of the sketch frame.
+    """
+
+    plane: np.ndarray
+    box: np.ndarray
+
+    def on_canvas(self, centre: np.ndarray, scale: float) -> np.ndarray:
+        """(INK_SIZE, INK_SIZE), with rows running upward, for a canvas that lies there in the sketch frame."""
+        corners = (centre + np.array([[-1], [1]]) * scale - self.box[0]) / np.ptp(self.box, axis=0)
+        size = self.plane.shape[1], len(self.plane)
+        whole = Window(np.array([(0, 0), (1, 1)]), size)
+        return whole.seen_in(cv2.flip(self.plane, 0) - UNSAID, Window(corners, (INK_SIZE, INK_SIZE))) + UNSAID
+
+
+@dataclass(frozen=True)
+class Subject:
+    """(N, 2) `points` along its lines, in the sketch frame of its `source`.
+
+    For strokes, `lines` are those of the source that are not empty or `stray`, which is (S,) bool.
+    An image is the whole page, and has `paper`, and perhaps a `cover`.
+    """
+
+    source: Strokes | Image.Image
+    points: np.ndarray
+    lines: Lines | None = None
+    stray: np.ndarray | None = None
+    paper: Paper | None = None
+    cover: Cover | None = None
+
+    @property
+    def box(self) -> np.ndarray:
+        """(2, 2) corners."""
+        return np.array([(axis.min(), axis.max()) for axis in self.points.T]).T
+
+
+class Page(ABC):
+    """Its pieces are its subjects in reading order, and then what is left out; the artist knows them by number.
+
+    `boxes` (P, 2, 2) are in the sketch frame. `owners` (P,) is each one's subject after the artist's word, or -1.
+    """
+
+    source: Strokes | Image.Image
+    boxes: np.ndarray
+    owners: np.ndarray
+
+    def subjects(self) -> list[Subject]:
+        if (count := self.owners.max() + 1) > MOST_SUBJECTS:
+            raise InputError(f"The page has {count} subjects, and {MOST_SUBJECTS} is the most, so crop or split it.")
+        return [self.subject(self.owners == k, alone=count == 1) for k in range(count)]
+
+    def whole(self) -> Subject:
+        """All that is taken, as one thing."""
+        return self.subject(self.owners >= 0, alone=True)
+
+    @abstractmethod
+    def subject(self, pieces: np.ndarray, alone: bool) -> Subject:
+        """The one that is made of these (P,) bool pieces. If it is `alone`, it answers for what is left out."""
+
+
+def owners_of(outlines: list[np.ndarray], closed: np.ndarray, found: int, options: Options) -> np.ndarray:
+    """For pieces as `grouped` takes them, of which the first `found` are subjects."""
+    count, taken = len(outlines), np.arange(len(outlines)) < found
+    for numbers, wanted in ((options.take, True), (options.leave, False)):
+        if numbers and max(numbers) > count:
+            raise InputError(f"The page has no piece {max(numbers)}: its preview shows the {count} that it has.")
+        taken[np.array(numbers, int) - 1] = wanted
+    if not taken.any():
+        raise InputError("Everything on the page is left out.")
+    owners = np.where(taken, np.cumsum(taken) - 1, -1)
+    if options.subjects != "auto":
+        return owners.clip(max=0)
+    if taken[found:].any():
+        owners[taken] = grouped([each for each, kept in zip(outlines, taken) if kept], closed[taken])
+    return owners

@@ -1,0 +1,178 @@
+"""What is drawn on a made page: a shape in lines or in paint, a person's doodle, or a picture with transparency."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from sketchlift.geometry.frames import to_pixels
+from sketchlift.geometry.planes import blurred, blurred_within, grown, labelled, shrunk
+from sketchlift.geometry.raster import INK_SIZE
+from sketchlift.sketch.lines import Lines
+from sketchlift.sketch.regions import enclosed
+
+from ..drawing.hand import Hand, draw, pick_hand
+from ..drawing.people import Doodle, jostled
+from ..drawing.sample import STYLES, pose
+from ..drawing.subject import Subject
+from ..render import face_normals, render
+from .dice import Rng, axes, between, clouds, colour
+
+SIZE = INK_SIZE
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Rasters are uint8 and SIZE wide, with rows running down, and `strokes` are in their pixels.
+
+    `strokes` is None where the true lines are unknown, and is `inked` if a pen goes over them. `paint` is RGBA,
+    premultiplied. `truth` has three planes: what is solid, the subject with its holes, and where solid is unknown.
+    """
+
+    strokes: list[np.ndarray] | None
+    inked: bool
+    paint: np.ndarray | None
+    truth: np.ndarray
+
+    @property
+    def box(self) -> np.ndarray:
+        """(2, 2) corners."""
+        left, top, width, height = cv2.boundingRect(np.ascontiguousarray(self.truth[..., 1]))
+        return np.array([[left, top], [left + max(width, 1), top + max(height, 1)]], float)
+
+
+def outlined(subject: Subject, rng: Rng) -> Figure:
+    style = "doodle" if subject.shape.only_doodled else rng.choice(STYLES, p=[0.45, 0.3, 0.25])
+    hand = pick_hand(rng, style)
+    posed = pose(subject, style, hand, rng, 2).vertices
+    fragments = render(posed, subject.faces, SIZE)
+    strokes = _downward(draw(subject, posed, fragments, face_normals(posed, subject.faces), hand, rng))
+    solid, line = np.ascontiguousarray(fragments.hits[::-1] > 0), _raster(strokes)
+    if style == "doodle":
+        return _doodled(strokes, solid & enclosed(line, 25, 25))
+    return Figure(strokes, True, None, _truth(solid, enclosed(solid | line, 3, 3), np.zeros_like(solid)))
+
+
+def by_hand(doodle: Doodle, rng: Rng) -> Figure:
+    strokes = _downward([to_pixels(stroke, SIZE) for stroke in jostled(doodle, rng)])
+    return _doodled(strokes, enclosed(_raster(strokes), 7, 7))
+
+
+def _doodled(strokes: list[np.ndarray], solid: np.ndarray) -> Figure:
+    line = _raster(strokes)
+    return Figure(strokes, True, None, _truth(solid, enclosed(solid | line, 3, 3), enclosed(line, 31, 25)))
+
+
+def painted(subject: Subject, rng: Rng) -> Figure:
+    """Its lines are those of its shape, and not the edges of its patterns, shades or highlights."""
+    inked = rng.random() < 0.55
+    marks = int(rng.integers(4)) if inked and rng.random() < 0.4 else 0
+    hand = Hand(crease=rng.uniform(42, 52), pen=1.2, marks=marks)
+    posed = pose(subject, "clean", hand, rng, 2).vertices
+    fragments, normals = render(posed, subject.faces, SIZE), face_normals(posed, subject.faces)
+    strokes = _downward(draw(subject, posed, fragments, normals, hand, rng))
+    face = np.ascontiguousarray(fragments.face[0, ::-1])
+    solid, normal = face >= 0, normals[face]
+    if rng.random() < 0.6:  # Smooth shading, which keeps the folds that are drawn.
+        apart = solid & ~grown(_raster(strokes), 3)
+        smooth = np.dstack(blurred_within(apart, rng.uniform(1, 3), *normal.transpose(2, 0, 1)))
+        normal = np.where(apart[..., None], smooth, normal)
+    base = _base(subject.piece, rng)[face]
+    for _ in range(rng.choice(4, p=[0.4, 0.3, 0.2, 0.1])):
+        where = _pattern(rng, normal)
+        if rng.random() < 0.5 and solid.any():
+            where &= subject.piece[face] == subject.piece[rng.choice(face[solid])]
+        base[where] = colour(rng) if rng.random() < 0.5 else base[where] * rng.uniform(0, 1.6) + rng.choice([0, 0.4])
+    lit = _lit(base, normal, rng).clip(0, 1)
+    if inked and rng.random() < 0.3:  # Parts and markings that are as white as paper, and so look like holes.
+        pieces = rng.random(subject.piece.max() + 1) < 0.3
+        lit[pieces[subject.piece[face]] if rng.random() < 0.6 else _pattern(rng, normal)] = 1
+    paint = np.dstack([lit, np.ones((SIZE, SIZE), np.float32)]) * solid[..., None]
+    truth = _truth(solid, enclosed(solid, 3, 3), np.zeros_like(solid))
+    return Figure(strokes, inked, (255 * blurred(paint, 0.45)).astype(np.uint8), truth)
+
+
+def _base(piece: np.ndarray, rng: Rng) -> np.ndarray:
+    """(F, 3) colours."""
+    kind = rng.choice(["any", "pale", "dark", "black and white"], p=[0.76, 0.1, 0.06, 0.08])
+    light, strong = {"pale": ((0.85, 1), (0, 0.15)), "dark": ((0, 0.3), (0, 0.6))}.get(kind, ((0.35, 1), (0, 1)))
+    palette = np.array([colour(rng, light, strong) for _ in range(rng.integers(1, 6))])
+    if kind == "black and white":
+        palette = np.array([[1] * 3] * 3 + [[0] * 3], np.float32)
+    return palette[rng.integers(len(palette), size=piece.max() + 1)][piece]
+
+
+def _pattern(rng: Rng, normal: np.ndarray) -> np.ndarray:
+    """Stripes, checks, spots, patches, a band or streaks, a little bent by the surface."""
+    u, v = axes(SIZE, rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)]))
+    u = u + rng.choice([0, 3, 8]) * normal[..., 2] + rng.choice([0, 0, 3]) * clouds(rng, SIZE, 12)
+    period = between(rng, 6, 40)
+    match rng.integers(7):
+        case 0:
+            return u / period % 1 < rng.uniform(0.2, 0.5)
+        case 1:
+            return (u / period % 1 < 0.5) ^ (v / period % 1 < 0.5)
+        case 2:
+            return np.hypot(u / period % 1 - 0.5, v / period % 1 - 0.5) < rng.uniform(0.12, 0.35)
+        case 3:
+            return clouds(rng, SIZE, between(rng, 5, 30)) > rng.uniform(0.3, 1.3)
+        case 4:
+            return np.abs(u - rng.normal(0, 30)) < between(rng, 3, 25)
+        case 5:
+            return ((u / period % 1 < 0.2) | (v / period % 1 < 0.2)) & (clouds(rng, SIZE, 3) > 0)
+    return np.rot90(clouds(rng, SIZE, between(rng, 4, 12), 5) > rng.uniform(0.9, 1.6), rng.integers(2)).copy()
+
+
+def _lit(base: np.ndarray, normal: np.ndarray, rng: Rng) -> np.ndarray:
+    """Flat, shaded or in cel bands, perhaps with highlights."""
+    lamps = rng.normal([0, 0.4, 0.9], 0.5, (2, 3))
+    facing, mirroring = (normal @ (lamp / np.linalg.norm(lamp)).astype(np.float32) for lamp in lamps)
+    shade = facing.clip(0)
+    if rng.random() < 0.3:
+        shade = (shade + 0.1 * clouds(rng, SIZE, 10) > rng.uniform(0.3, 0.8)).astype(np.float32)
+    lit = base * (1 - rng.choice([0, 0.2, 0.45, 0.6, 0.75]) * (1 - shade))[..., None]
+    if rng.random() < 0.35:
+        shine = mirroring.clip(0) ** between(rng, 8, 60)
+        shine = (shine > 0.6).astype(np.float32) if rng.random() < 0.5 else shine
+        lit += (1 - lit) * (shine * rng.uniform(0.4, 1))[..., None]
+    if rng.random() < 0.2:  # Crayon, watercolour or fur.
+        lit *= (1 + rng.uniform(0.03, 0.15) * clouds(rng, SIZE, between(rng, 6, 90), rng.choice([1, 3])))[..., None]
+    return lit.astype(np.float32)
+
+
+def pictured(path: Path) -> Figure | None:
+    """None if the picture's alpha is not the mask of one thing."""
+    with Image.open(path) as file:
+        image = file.convert("RGBA")
+    image = image.crop(image.getchannel("A").getbbox()).convert("RGBa")
+    size = np.maximum(np.array(image.size) * 0.92 * SIZE / max(image.size), 1).astype(int)
+    square = Image.new("RGBa", (SIZE, SIZE))
+    square.paste(image.resize(tuple(size), Image.Resampling.BILINEAR), tuple((SIZE - size) // 2))
+    paint = np.asarray(square)
+    alpha = paint[..., 3]
+    solid, whole = alpha > 127, enclosed(alpha > 60, 3, 3)
+    pieces = np.bincount(labelled(grown(whole, 5))[0][whole])
+    veiled = shrunk((alpha > 10) & (alpha < 235), 3).sum() > 0.03 * solid.sum()
+    if solid.sum() < 500 or solid.sum() > 0.9 * size.prod() or pieces.max() < 0.9 * pieces.sum() or veiled:
+        return None
+    hollow = solid.sum() < 0.7 * whole.sum() or shrunk(solid, 7).sum() < 0.3 * solid.sum()  # Lines with no fill.
+    truth = _truth(solid, whole, enclosed(solid, 21, 21) & ~solid & hollow)
+    truth[..., 0] = alpha
+    return Figure(None, False, paint, truth)
+
+
+def _truth(*planes: np.ndarray) -> np.ndarray:
+    return np.dstack(planes).astype(np.uint8) * 255
+
+
+def _downward(strokes: list[np.ndarray]) -> list[np.ndarray]:
+    return [stroke * [1, -1] + [0, SIZE - 1] for stroke in strokes if len(stroke)]
+
+
+def _raster(strokes: list[np.ndarray]) -> np.ndarray:
+    if not strokes:
+        return np.zeros((SIZE, SIZE), bool)
+    points = (np.concatenate(strokes) + 0.5) * (2 / SIZE) - 1
+    return Lines(points, np.array([len(stroke) for stroke in strokes])).raster(SIZE)
