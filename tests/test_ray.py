@@ -9,9 +9,13 @@ import trimesh
 from helpers import EXAMPLES, run
 
 HEAD = """
-import sys, ray
-print(ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=100 << 20)["gcs_address"], flush=True)
-sys.stdin.read()
+import select, sys, ray
+cluster = ray.init("local", num_cpus=2, num_gpus=1, include_dashboard=False, object_store_memory=100 << 20)
+print(cluster["gcs_address"], flush=True)
+least = 1
+while not select.select([sys.stdin], [], [], 0.2)[0]:
+    least = min(least, ray.available_resources().get("GPU", 0))
+print(least, flush=True)
 ray.shutdown()
 """
 
@@ -28,6 +32,7 @@ def test_a_folder_is_shared_out_and_a_bad_file_does_not_stop_it(tmp_path):
         address = head.stdout.readline().strip()
         assert address.startswith("127.0.0.1:")
         done = run("reconstruct", drawings, "-o", tmp_path / "out", "--ray", address, env=environment)
+        assert float(head.communicate()[0]) < 1  # Tasks took shares of the GPU that it claims to have.
 
     assert done.returncode == 1 and "broken.png" in done.stderr and "Traceback" not in done.stderr
     meshes = {path.stem: trimesh.load(path) for path in (tmp_path / "out").iterdir()}
