@@ -27,7 +27,7 @@ from .solid.surround import view_of
 from .surface.drawn import DrawnSide
 from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
-from .surface.meshing import mesh_as_drawn, mesh_from
+from .surface.meshing import mesh_as_drawn, rough_mesh
 from .surface.parts import units_at
 from .surface.screened import solve_screened
 from .variants.network import SketchVAE
@@ -70,7 +70,7 @@ def lift(
     elif second_pass:
         mesh = mesh_as_drawn(poisson(cloud, voxel, options), DrawnSide(sketch.ink, first))
     else:
-        mesh = mesh_from(first.solid, "quick")
+        mesh = rough_mesh(first.solid)
     light, mirrored = (onto, False) if onto else within_budget(mesh, options, None if exact else first.mirror)
     mesh, cloud = dressed(light, mesh, cloud, sketch, first, options)
     names, part_of = part_names(template.names)

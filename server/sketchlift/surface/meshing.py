@@ -1,5 +1,9 @@
 """A field to a closed, smooth mesh."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from ..geometry.volume import Volume
 from ..wire.data import Mesh
 from .contour import contoured
@@ -10,6 +14,12 @@ from .other_sides import engraved_all_round
 from .untangling import untangled
 
 _BUILT = ("building", "chair", "furniture", "gun", "table", "vehicle")  # The categories that are finished crisp.
+_CLEAR = 0.15  # In voxels.
+
+
+def rough_mesh(solid: Volume) -> Mesh:
+    """Marching cubes alone. Distances are kept off zero, or the faces that meet at such a voxel would be slivers."""
+    return contoured(replace(solid, values=np.copysign(np.abs(solid.values).clip(_CLEAR), solid.values))).mesh
 
 
 def mesh_from(volume: Volume, finish: Finish) -> Mesh:

@@ -3,12 +3,12 @@
 import numpy as np
 from skimage.morphology import skeletonize
 
-from ..geometry.planes import blurred, depth_in, grown, labelled, resized, signed_distance
+from ..geometry.planes import blurred, depth_in, grown, labelled, signed_distance
 from ..geometry.raster import INK_SIZE
 from ..sketch.regions import enclosed, rooms
 
 _PIXEL = 2 / INK_SIZE
-_SMALLEST_SLIT = 30  # Pixels. A hole with fewer may close.
+_SHORTEST_GAP = 10  # Pixels. A narrow gap that is shorter is a corner or a pinhole, and may close.
 _PEN = 0.6  # Pixels. A line has a width, and the outline lies on its outer side.
 _APART = 9  # Pixels. A narrower gap is a slip of the pen.
 
@@ -19,8 +19,7 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     `mask` is the network's probability. Every long line is covered, and neither a part nor a gap is too
     narrow for a grid, which holds no radius below `thinnest`.
     """
-    inside = _settled_by_region(resized(mask, INK_SIZE), ink) & ~_between_pieces(ink)
-    holes, sizes = rooms(inside)
+    inside = _settled_by_region(mask, ink) & ~_between_pieces(ink)
     # Lines that the mask misses become rods, unless they are short enough to be a slip of the pen.
     missed = ink & ~grown(inside, 5)
     groups = labelled(grown(missed, 3), 8)[0][missed]
@@ -28,15 +27,23 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     inside |= grown(ink & grown(missed, 7), 3) | (ink & grown(inside, 3))
 
     distance = (blurred(signed_distance(inside), 1.8) + _PEN) * _PIXEL
-    gaps = _around_spine(-distance, ~inside & ((holes == 0) | (sizes > _SMALLEST_SLIT)[holes]), thinnest)
-    return np.maximum(np.minimum(distance, -gaps), _around_spine(distance, inside, thinnest + _PEN * _PIXEL / 2))
+    gaps = _spine(-distance, ~inside, thinnest)
+    runs = labelled(gaps, 8)[0]
+    gaps &= (np.bincount(runs[gaps], minlength=1) >= _SHORTEST_GAP).take(runs)
+    least = thinnest + _PEN * _PIXEL / 2
+    return np.maximum(np.minimum(distance, -_band(gaps, thinnest)), _band(_spine(distance, inside, least), least))
 
 
-def _around_spine(distance: np.ndarray, region: np.ndarray, least: float) -> np.ndarray:
-    """The signed distance to a band of radius `least` along the region's middle, wherever the region is narrower."""
+def _spine(distance: np.ndarray, region: np.ndarray, least: float) -> np.ndarray:
+    """The region's middle line, wherever its radius is below `least`."""
     # Only the rim of a thick part is thinned, since the work grows with the thickness.
-    spine = skeletonize(region & (distance < least + 3 * _PIXEL)) & (grown(distance, 5) < least)
-    return blurred(least + (0.25 - depth_in(~spine)) * _PIXEL, 0.7)
+    return skeletonize(region & (distance < least + 3 * _PIXEL)) & (grown(distance, 5) < least)
+
+
+def _band(spine: np.ndarray, radius: float) -> np.ndarray:
+    """The signed distance to a band along the spine."""
+    # A blur hides the spine's pixels, and adds about 0.8 of its width to the distance on the spine itself.
+    return radius - np.sqrt((blurred(depth_in(~spine), 1.5) ** 2 - 1.2**2).clip(0)) * _PIXEL
 
 
 def _settled_by_region(likely: np.ndarray, ink: np.ndarray) -> np.ndarray:
