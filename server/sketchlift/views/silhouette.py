@@ -3,12 +3,12 @@
 import numpy as np
 from skimage.morphology import skeletonize
 
-from ..geometry.planes import blurred, depth_in, grown, labelled, signed_distance
+from ..geometry.planes import averaged, blurred, depth_in, grown, labelled, signed_distance
 from ..geometry.raster import INK_SIZE
 from ..sketch.regions import enclosed, rooms
 
 _PIXEL = 2 / INK_SIZE
-_SHORTEST_GAP = 10  # Pixels. A narrow gap that is shorter is a corner or a pinhole, and may close.
+_CORNER = 5  # Pixels. So much of the end of a gap is not widened, or each corner would get a round notch.
 _PEN = 0.6  # Pixels. A line has a width, and the outline lies on its outer side.
 _APART = 9  # Pixels. A narrower gap is a slip of the pen.
 
@@ -27,17 +27,16 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     inside |= grown(ink & grown(missed, 7), 3) | (ink & grown(inside, 3))
 
     distance = (blurred(signed_distance(inside), 1.8) + _PEN) * _PIXEL
-    gaps = _spine(-distance, ~inside, thinnest)
-    runs = labelled(gaps, 8)[0]
-    gaps &= (np.bincount(runs[gaps], minlength=1) >= _SHORTEST_GAP).take(runs)
+    gaps = _spine(-distance, ~inside, thinnest, _CORNER)
     least = thinnest + _PEN * _PIXEL / 2
     return np.maximum(np.minimum(distance, -_band(gaps, thinnest)), _band(_spine(distance, inside, least), least))
 
 
-def _spine(distance: np.ndarray, region: np.ndarray, least: float) -> np.ndarray:
-    """The region's middle line, wherever its radius is below `least`."""
+def _spine(distance: np.ndarray, region: np.ndarray, least: float, trim: int = 0) -> np.ndarray:
+    """The region's middle line, wherever its radius is below `least`, less about `trim` pixels at each loose end."""
     # Only the rim of a thick part is thinned, since the work grows with the thickness.
-    return skeletonize(region & (distance < least + 3 * _PIXEL)) & (grown(distance, 5) < least)
+    spine, window = skeletonize(region & (distance < least + 3 * _PIXEL)), 2 * trim + 1
+    return spine & (averaged(spine.astype(np.float32), window) * window > 0.9) & (grown(distance, 5) < least)
 
 
 def _band(spine: np.ndarray, radius: float) -> np.ndarray:
