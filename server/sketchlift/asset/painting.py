@@ -4,8 +4,9 @@ What a drawing shows has its paint. What is hidden has its mirror twin's if that
 Points and normals are (3, N) float32 on the canvas.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 from scipy.spatial import cKDTree
 
@@ -107,7 +108,7 @@ class Painter:
         for other in self._others:
             base = self._with_other(other, base, within, normals)
             places = (other.view.camera[:2] @ points).astype(np.float32)
-            weights = np.maximum.reduce([view.shown(points, normals)[1] for view in (other.view, *other.alike)])
+            weights = np.maximum.reduce([_clearly_shown(view, points, normals) for view in (other.view, *other.alike)])
             if other.coats.bare and not self._coats.bare:  # It brings its lines, and no white.
                 weights *= 1 - read(other.coats.drawn, places).min(1) / np.float32(255)
             decals.append(Decal(other.coats.drawn, places, weights * other.leads(normals, self._others)))
@@ -167,12 +168,27 @@ class Painter:
         """What is on the back edge of a side or top drawing, such as a pack, colours the back."""
         if other.coats.bare:
             return base
-        seen, share = other.view.camera @ points, ramp(-normals[2], 0, GRAZING)
+        seen, share = other.view.camera @ points, ramp(normals[2], FACING, GRAZING)
         if self._coats.bare and other is next(each for each in self._others if not each.coats.bare):
             share = np.ones_like(share)
-        elif not other.view.camera[2, 2]:
+        elif other.view.camera[2, 2]:
+            share = ramp(-normals[2], 0, GRAZING)
+        else:
             share *= ramp(depth_in(other.view.inside).take(cells(seen)) * (2 / VIEW_SIZE), 3 * SKIN, 2 * SKIN)
         return (base + (read(other.coats.base, seen[:2]) - base.astype(np.float32)) * share[:, None]).astype(np.uint8)
+
+
+def _clearly_shown(view: View, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    """A second drawing seldom has an arm just where the solid has, so it paints nothing close behind one."""
+    behind = grown(view.front, 13).take(cells(view.camera @ points)) - view.camera[2] @ points
+    return view.shown(points, normals)[1] * ramp(behind, 5 * SKIN, 3 * SKIN)
+
+
+def _without_contours(coats: Coats, view: View) -> Coats:
+    """Near a step in the view, a line is the outline of the nearer part, and would be smeared along it."""
+    steps = shrunk(view.inside, 7) & (grown(view.front, 3) - shrunk(view.front, 3) > 2 * SKIN)
+    near, base = (cv2.resize(each, coats.drawn.shape[:2]) for each in (grown(steps, 15).view(np.uint8), coats.base))
+    return replace(coats, drawn=np.where(near[..., None] > 0, base, coats.drawn))
 
 
 def _others(mesh: Mesh, sketch: Sketch, size: int, facing_us: bool) -> list[_Other]:
@@ -181,5 +197,5 @@ def _others(mesh: Mesh, sketch: Sketch, size: int, facing_us: bool) -> list[_Oth
     for other in sorted(sketch.others, key=lambda each: ("top", "left", "side", "back").index(each.name)):
         view, way = View(mesh, other.camera), other.camera[2]
         alike = (View(mesh, camera_at(-way)),) if facing_us and way[0] and -way[0] not in ways else ()
-        found.append(_Other(view, view.coats(other, size), alike))
+        found.append(_Other(view, _without_contours(view.coats(other, size), view), alike))
     return found

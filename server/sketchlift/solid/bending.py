@@ -17,7 +17,7 @@ from ..geometry.vectors import dots, unit
 from ..geometry.volume import Volume
 from ..views.network import MAP_SIZE, PIXEL
 from .layers import Layer
-from .sightings import View
+from .sightings import View, are_pinned
 
 _POINTS, _KNOTS, _RIM_POINTS = 1200, 140, 300
 _KERNEL = ((0.05, 0.7), (0.025, 0.25), (0.012, 0.1))  # By how much the depth is off, over how long a stretch.
@@ -75,11 +75,12 @@ class _Rim:
 
 
 def agreed(views: list[View]) -> list[View]:
-    """Each corrected by the others, in the same order. The first is the main one."""
+    """In the same order. The first is the main one. One from across it is bent only if its depth will be used."""
     views = [_spanning(view, views) for view in views]
     facing = [view for view in views if view.axis == views[0].axis]
-    done = _bent(facing, views) + [_bent([view], views)[0] for view in views if view.axis != views[0].axis]
-    return [next(each for each in done if each.name == view.name) for view in views]
+    groups = [facing] + [[view] for view in views if view.axis != views[0].axis and are_pinned(views)]
+    done = {view.name: view for group in groups for view in _bent(group, views)}
+    return [done.get(view.name, view) for view in views]
 
 
 def _spanning(view: View, views: list[View]) -> View:

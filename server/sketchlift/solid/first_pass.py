@@ -16,10 +16,11 @@ from ..views.silhouette import silhouette
 from ..wire.data import Options
 from .bending import agreed
 from .covered import held_to
+from .fields import layer_seen
 from .hidden import with_hidden_layer
 from .joining import joined
 from .layers import Layer
-from .merging import check_outlines, layer_seen, merged
+from .merging import check_outlines, merged
 from .mirror import Mirror, balanced
 from .sightings import Sighting, View
 from .symmetry import completed, mirrored

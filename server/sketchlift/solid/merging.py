@@ -1,178 +1,114 @@
-"""Views of one thing made one solid.
+"""Views of one thing made one solid. Lengths are in voxels.
 
-Each votes on every voxel, most firmly on what it can see. Each outline then carves. What a drawing shows and the
-result lacks is put back from that drawing's own view.
+The main and the back view vote on each voxel, most firmly on what they see. The other outlines carve. Whatever a
+drawing shows and the result lacks is then put back.
 """
 
-from dataclasses import dataclass
+from functools import reduce
 
-import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
 from scipy import ndimage
 
-from ..geometry.frames import pixel_centres, to_pixels
-from ..geometry.planes import depth_in, grown, sampled, shrunk, spread
+from ..geometry.frames import pixel_centres
+from ..geometry.planes import blurred, depth_in, grown, shrunk, spread
 from ..geometry.volume import BAND, Volume
-from ..views.network import MAP_SIZE
 from ..wire.errors import InputError
-from .layers import Layer
-from .sightings import View
-from .voxels import slab_of
+from .fields import Field, grid_for, outline_on
+from .sightings import View, are_pinned
 
-# In voxels.
 _SKIN = 3  # A view is sure of this much behind the surface that it shows.
-_SHORT = 0.8  # A ray lacks solid if its deepest point falls short of its outline's depth by this much.
-_REACH = 3  # What is put back lies no further than this beyond the nearest place that the ray has.
-_FAT = 0.004  # On the canvas: how much too thick the network makes things.
-_GUESS = 0.25  # The weight of a vote on what the view does not show.
-_ALIKE = (0.7, 0.9)  # The overlap with the main view, between which one from the side or the top gains its vote.
-_SIDE_VOTE = 0.5
+_GUESS = 0.25  # The weight of its vote on the rest.
+_SLIVER = 2  # What lies no further than this from the solid is left to the line's width.
+_ROOT = 3  # How far within the solid a missing part starts.
+_REACH = 3
+_STOUT, _TAPER = 1.2, 1.8  # A missing part's thickness against its breadth: at least, and where its root is thicker.
+# On the canvas.
+_FAT = 0.004  # How much too thick the network makes things.
+_BULK = 0.11  # A missing part that is broader is no leg or rail.
 _SLACK, _MOST_ASTRAY = 0.1, 0.15  # The share of a drawing that may lie further than this from what the others allow.
 
 
-@dataclass(frozen=True)
-class _Field:
-    """A view on the grid, in voxels: the distance into its `solid`, `behind` what it shows, and into its `outline`.
-
-    The outline has one cell along the view's `axis`.
-    """
-
-    solid: np.ndarray
-    behind: np.ndarray
-    outline: np.ndarray
-    axis: int
-
-    def lacking(self, values: np.ndarray) -> np.ndarray:
-        """A bool for each of its rays: whether it should meet solid in the `values`, and does not."""
-        short = values.max(self.axis, keepdims=True) < np.minimum(self.outline, 1) - _SHORT
-        return np.ascontiguousarray((short & (self.outline > 0.3)).squeeze(self.axis))
-
-    def along(self, rays: np.ndarray) -> np.ndarray:
-        """Its solid along these rays and just around them."""
-        return np.minimum(self.solid, np.expand_dims(2 - depth_in(~rays), self.axis))
-
-
 def check_outlines(views: list[View]) -> None:
-    """Some solid must have all these outlines, more or less. The first is the main one."""
-    ticks = 3 * [pixel_centres(40)]
-    outlines = [_on_grid(view, _outline_at(view, ticks)[..., None]) for view in views]
+    """Some solid must have all these outlines, more or less."""
+    outlines = [outline_on(view, 3 * [pixel_centres(40)]) for view in views]
+    allowed = reduce(np.minimum, outlines) > -_SLACK
     for view, own in zip(views, outlines):
-        allowed = np.ones((40, 40, 40), bool)
-        for outline in outlines:
-            allowed &= outline > -_SLACK
-        astray = (own > 0) & ~allowed.any(view.axis, keepdims=True)
-        if astray.sum() > max(_MOST_ASTRAY * (own > 0).sum(), 4):
-            mirror = " A back drawing has left and right swapped." * any(each.name == "back" for each in views)
+        astray = ((own > 0) & ~allowed.any(view.axis, keepdims=True)).sum()
+        if astray > max(_MOST_ASTRAY * (own > 0).sum(), 4):
+            hint = " A back drawing has left and right swapped." * any(each.name == "back" for each in views)
             raise InputError(
-                f"These drawings cannot be of one thing: {astray.sum() / (own > 0).sum():.0%} of the {view.name} "
-                f"drawing lies where the others show nothing.{mirror}"
+                f"These drawings cannot be of one thing: {astray / (own > 0).sum():.0%} of the {view.name} drawing "
+                f"lies where the others show nothing.{hint}"
             )
 
 
 def merged(views: list[View]) -> Volume:
     """The first view is the main one, and whatever it shows is kept, even where the others show nothing."""
-    voxel, ticks = views[0].voxel, _grid(views)
-    main, *others = fields = [_field(view, ticks) for view in views]
-    across = [field for field in others if field.axis != main.axis]
-    hull = main.outline
-    for axis in {field.axis for field in across}:  # Where two drawings from opposite sides differ, either may be right.
-        hull = np.minimum(hull, np.maximum.reduce([field.outline for field in across if field.axis == axis]))
+    voxel, ticks = views[0].voxel, grid_for(views)
+    main, *others = (Field.of(view, ticks) for view in views)
+    across, hull = [field for field in others if field.axis != main.axis], main.outline
+    for axis in {field.axis for field in across}:  # Where drawings from opposite sides differ, either may be right.
+        hull = np.minimum(hull, reduce(np.maximum, [field.outline for field in across if field.axis == axis]))
 
-    votes, weights = np.zeros((2, *main.solid.shape), np.float32)
-    for field in fields:
-        if trust := _trust(field, main, hull):
-            weight = (2 - field.behind / _SKIN).clip(_GUESS, 1)
-            if field is not main:
-                weight *= trust * (field.outline + 1).clip(0, 1)
-            votes += weight * field.solid.clip(-BAND, BAND)
-            weights += weight
-    values = np.minimum(votes / weights - _FAT / voxel, hull)
-
+    values = main.solid.clip(-BAND, BAND)
+    for back in (field for field in others if field.axis == main.axis):
+        own, other = ((2 - field.behind / _SKIN).clip(_GUESS, 1) for field in (main, back))
+        other *= (back.outline + 1).clip(0, 1)
+        values += (back.solid.clip(-BAND, BAND) - values) * other / (own + other)
+    values = np.minimum(values - _FAT / voxel, hull)
     values = np.maximum(values, np.minimum(main.along(main.lacking(values)), hull))
+
+    pinned, bulk = are_pinned(views), int(_BULK / voxel) | 1
     for field in across:
-        if (rays := field.lacking(values)).any() and values.max() > 0:
-            away = np.where(hull > 0, _distance_to(values), np.float32(999))
-            near = np.minimum(away.min(field.axis, keepdims=True) + _REACH - away, hull)
-            values = np.maximum(values, np.minimum(field.along(rays), near))
+        rays = field.lacking(values)
+        _grow(values, field, rays & grown(shrunk(rays, bulk), 2 * bulk - 1) if pinned else rays, hull)
+    for field in across if pinned and values.max() > 0 else ():
+        away = np.where(hull > 0, _distance_to(values), np.float32(999))
+        near = np.minimum(away.min(field.axis, keepdims=True) + _REACH - away, hull)
+        values = np.maximum(values, np.minimum(field.along(field.lacking(values)), near))
     if across and (rays := grown(shrunk(main.lacking(values), 3), 3)).any():
         values = np.maximum(values, np.minimum(main.along(rays), main.outline))
     return Volume(np.ascontiguousarray(values.clip(-BAND, BAND)), np.array([t[0] for t in ticks]), voxel).sealed(-BAND)
 
 
-def _trust(field: _Field, main: _Field, hull: np.ndarray) -> float:
-    """Seen from the side or the top, a thing is often tilted as the network has never seen it, and misread."""
-    if field.axis == main.axis:
-        return 1
-    a, b = ((each.solid[::2, ::2, ::2] > 0) & (hull[::2, ::2, ::2] > 0) for each in (field, main))
-    return float(np.interp((a & b).sum() / max((a | b).sum(), 1), _ALIKE, (0, _SIDE_VOTE)))
+def _grow(values: np.ndarray, field: Field, rays: np.ndarray, hull: np.ndarray) -> None:
+    """What these rays lack grows from the nearest that have solid: a nose from the face, and toes from both legs.
+
+    It is as thick as its own view has it, and no thinner than it is broad: a pack, and not a fin.
+    """
+    grid, room = (np.moveaxis(each, field.axis, 2) for each in (values, np.broadcast_to(hull, values.shape)))
+    outline, covered = field.outline.squeeze(field.axis), np.ascontiguousarray(grid.max(2) > 0)
+    rays = rays & grown(rays & (depth_in(~covered) > _SLIVER), 2 * _SLIVER + 1)
+    if not (rays.any() and covered.any()):
+        return
+    within, around = depth_in(covered), _ROOT + 1 - depth_in(~rays)
+    roots, at = covered & (within >= np.minimum(_ROOT, grown(within, 5))), around > -1
+    rows, columns = spread(np.indices(at.shape), roots)[:, at]
+    sections, inward = grid[rows, columns] > 0, np.zeros(grid.shape, np.float32)
+    inward[at] = _along_rows(sections) - _along_rows(~sections)
+    inward = ndimage.gaussian_filter(inward, 1.5, axes=(0, 1))[at] / blurred(at, 1.5)[at][:, None]
+    deepest = np.where(room[at] > 0, inward, -999).max(1)
+
+    breadth = blurred(grown(np.minimum(depth_in(rays) + 1, outline), 13), 2)[at].clip(1)
+    dome = np.sqrt(1 - (1 - (outline[at] / breadth).clip(0.1, 1)) ** 2)
+    round_half = dome * deepest.clip(_STOUT * breadth, _TAPER * breadth)
+    half = np.maximum(round_half, np.minimum(field.thickness.squeeze(field.axis)[at] / 2, deepest))
+    added = np.minimum(np.minimum(inward + (half - deepest)[:, None], room[at]), around[at][:, None])
+    grid[at] = np.maximum(grid[at], added)
 
 
-def _grid(views: list[View]) -> list[np.ndarray]:
-    """The voxels' places along each axis."""
-    half, voxel = np.zeros(3), views[0].voxel
-    for view in views:
-        shown = view.layers[0].outline > -voxel
-        across = np.abs(pixel_centres(MAP_SIZE)[np.argwhere(shown)[:, ::-1]]).max(0, initial=0)
-        half = np.maximum(half, across @ np.abs(view.camera[:2]))
-    for layer in views[0].layers if not half[2] else ():
-        half[2] = np.abs([layer.front, layer.back])[:, layer.outline > -voxel].max(initial=half[2]) + 3 * voxel
-    return [((np.arange(-n, n) + 0.5) * voxel).astype(np.float32) for n in np.ceil(half / voxel).astype(int) + 3]
-
-
-def _own_ticks(view: View, ticks: list[np.ndarray]) -> list[np.ndarray]:
-    return [ticks[np.abs(row).argmax()] * np.float32(row.sum()) for row in view.camera]
-
-
-def _on_grid(view: View, values: np.ndarray) -> np.ndarray:
-    """Values that are indexed by its `_own_ticks`, indexed by the grid's."""
-    return values.transpose(np.argsort(np.abs(view.camera).argmax(1)))
-
-
-def _outline_at(view: View, ticks: list[np.ndarray]) -> np.ndarray:
-    places = np.stack(np.meshgrid(*_own_ticks(view, ticks)[:2], indexing="ij"), -1)
-    return sampled(view.outline, places.reshape(-1, 2)).reshape(places.shape[:2])
-
-
-def _field(view: View, ticks: list[np.ndarray]) -> _Field:
-    x, y, z = _own_ticks(view, ticks)
-    z, solids, behinds = z / np.float32(view.voxel), [], []
-
-    def spread_out(plane: np.ndarray) -> np.ndarray:
-        return _on_grid(view, plane[..., None])
-
-    z = _on_grid(view, z[None, None])
-    for layer in view.layers:
-        slab = slab_of(layer, to_pixels(x, MAP_SIZE), to_pixels(y, MAP_SIZE), view.voxel)
-        behinds.append((spread_out(slab.front) - z) * spread_out(slab.front_facing))
-        before = (z - spread_out(slab.back)) * spread_out(slab.back_facing)
-        solids.append(np.minimum(np.minimum(behinds[-1], before), spread_out(slab.outline)))
-    outline = spread_out(_outline_at(view, ticks) / np.float32(view.voxel))
-    return _Field(np.maximum(solids[0], solids[-1]), behinds[0], outline, view.axis)
+def _along_rows(inside: np.ndarray) -> np.ndarray:
+    """(N, L) the distance along each row to where it is not set."""
+    index = np.arange(inside.shape[1], dtype=np.float32)
+    before = np.maximum.accumulate(np.where(inside, -len(index), index), 1)
+    after = np.minimum.accumulate(np.where(inside, 2 * len(index), index)[:, ::-1], 1)[:, ::-1]
+    return (np.minimum(index - before, after - index) - 0.5).clip(0)
 
 
 def _distance_to(values: np.ndarray) -> np.ndarray:
-    """Roughly, in voxels, from the solid. The grid's sides are even."""
-    inside = values > 0
-    for axis in range(3):
-        inside = np.logical_or(*(inside.take(range(start, inside.shape[axis], 2), axis) for start in (0, 1)))
-    distance = 2 * ndimage.distance_transform_edt(~inside).astype(np.float32)
-    return F.interpolate(torch.from_numpy(distance)[None, None], scale_factor=2, mode="trilinear")[0, 0].numpy()
-
-
-def layer_seen(solid: Volume, view: View) -> Layer:
-    """Where the view's rays first enter the solid, and first leave it."""
-    ticks = [start + solid.voxel * np.arange(count) for start, count in zip(solid.origin, solid.values.shape)]
-    x, y, z = _own_ticks(view, ticks)
-    nearest_first = slice(None, None, -1 if z[1] > z[0] else 1)
-    rays = solid.values.transpose(np.abs(view.camera).argmax(1))[..., nearest_first]
-    inside = rays > 0
-    steps = [inside.argmax(2), (inside[..., :-1] & ~inside[..., 1:]).argmax(2) + 1]
-    before, after = (np.take_along_axis(rays, np.dstack(steps) - back, 2) for back in (1, 0))
-    crossings = np.dstack(steps) - after / np.where(after == before, 1, after - before)
-    depths = np.ascontiguousarray(np.moveaxis(z.max() - solid.voxel * crossings, 2, 0), np.float32)
-    depths = spread(depths, np.ascontiguousarray(inside.any(2)))
-    at_x, at_y = np.meshgrid(*(((pixel_centres(MAP_SIZE) - t[0]) / (t[1] - t[0])).astype(np.float32) for t in (x, y)))
-    front, back = (cv2.remap(each, at_y, at_x, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) for each in depths)
-    return Layer(view.outline, front, back)
+    """Roughly, from the solid. The grid's sides are even."""
+    outside = F.max_pool3d(torch.from_numpy(np.ascontiguousarray(values))[None], 2)[0].numpy() <= 0
+    distance = torch.from_numpy(2 * ndimage.distance_transform_edt(outside).astype(np.float32))
+    return F.interpolate(distance[None, None], scale_factor=2, mode="trilinear")[0, 0].numpy()

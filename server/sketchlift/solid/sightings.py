@@ -55,6 +55,11 @@ class View:
         return outline - (grown(outline, 5) - THINNEST * self.voxel).clip(0, _PEN)
 
 
+def are_pinned(views: list[View]) -> bool:
+    """Whether there are outlines along all three axes. They then say where a thin part is that one view hides."""
+    return len({view.axis for view in views}) == 3
+
+
 def sightings(sketch: Sketch, main: Reading, read: Callable[[Sketch], Reading]) -> list[Sighting]:
     """Those of the other drawings.
 
