@@ -24,6 +24,7 @@ from .sketch.normalise import normalise
 from .sketch.page import read_page
 from .sketch.shown import contents_of, ink_picture
 from .sketch.subject import Page, Subject
+from .sketch.turnaround import views_on
 from .solid.contours import drawing_of
 from .solid.surround import view_of
 from .surface.edited import as_canvas_cloud
@@ -33,7 +34,7 @@ from .variants.rig import rig_of
 from .variants.sampling import BOLD, sample
 from .views.network import ViewNet
 from .views.sharpener import Sharpener
-from .wire.data import Answer, Drawings, Mesh, Options, PointCloud, Rebuilt, Request, Result, Strokes
+from .wire.data import Answer, Drawing, Drawings, Mesh, Options, PointCloud, Rebuilt, Request, Result, Strokes
 from .wire.skeleton import Figure
 
 NETWORKS = (PageNet, PartNet, SketchVAE, ViewNet, Sharpener)
@@ -86,7 +87,7 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
         return contents_of(page)
     if request.kind == "reconstruct":
         return _reconstructed(page, request, weights, progress).sized(options.size)
-    sketch = normalise(page.whole(), request.others, options, weights)
+    sketch = normalise(*_views(page, request), options, weights)
     if request.kind == "redraw":
         solid = three_stages(sketch, options, weights, progress)[1].solid
         surface = solid.surface()
@@ -106,21 +107,29 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
 def _reconstructed(page: Page, request: Request, weights: Path | None, progress: Progress) -> Result:
     """Each subject is read by itself, unless other drawings or a mesh say that the page is of one thing."""
 
-    def lifted(subject: Subject, options: Options) -> Result:
-        sketch = normalise(subject, request.others, options, weights)
+    def lifted(subject: Subject, others: dict[str, Drawing | Subject], options: Options) -> Result:
+        sketch = normalise(subject, others, options, weights)
         onto = request.onto and on_canvas(request.onto, sketch.to_sketch_frame)
-        result = lift(sketch, options, weights, progress, onto)
+        result = lift(sketch, options, weights, progress, onto, request.previous)
         if options.rig or options.rest_pose:
             progress("rig")
             result = with_rig(result, options)
         return result
 
-    subjects = [page.whole()] if request.others or request.onto else page.subjects()
-    if len(subjects) == 1:
-        return lifted(subjects[0], request.options)
+    if request.others or request.onto or request.options.turnaround:
+        return lifted(*_views(page, request), request.options)
+    if len(subjects := page.subjects()) == 1:
+        return lifted(subjects[0], {}, request.options)
     options = shared_out(request.options, len(subjects))
-    results = [lifted(subject, options) for subject in subjects]
+    results = [lifted(subject, {}, options) for subject in subjects]
     return merged(stood(results) if request.stand else results, request.options.texture)
+
+
+def _views(page: Page, request: Request) -> tuple[Subject, dict[str, Drawing | Subject]]:
+    """The main drawing and the others. One that is given by itself takes the place of a turnaround's."""
+    names = request.options.turnaround
+    main, others = views_on(page, names) if names else (page.whole(), {})
+    return main, {**others, **request.others}
 
 
 def _rebuilt(given: PointCloud, options: Options, onto: Mesh | None) -> Rebuilt:

@@ -21,6 +21,7 @@ from .parts.template import Template, template_of
 from .sketch.intent import marks_of
 from .sketch.normalise import Sketch
 from .solid.first_pass import FirstPass, first_pass
+from .solid.holding import held
 from .solid.marking import as_filled, marked
 from .solid.sightings import sightings
 from .solid.surround import view_of
@@ -50,9 +51,11 @@ def lift(
     weights: Path | None,
     progress: Progress = lambda step: None,
     onto: Mesh | None = None,
+    previous: bytes | None = None,
 ) -> Result:
     """The result is in the sketch frame. A mesh that is given as `onto`, on the canvas, takes its own mesh's place."""
     template, first = three_stages(sketch, options, weights, progress)
+    first, memory = held(first, template, sketch, options, previous) if options.remember or previous else (first, None)
 
     progress("points")
     cloud, voxel = first.solid.surface(), first.solid.voxel
@@ -76,7 +79,7 @@ def lift(
     names, part_of = part_names(template.names)
     of_vertices, of_points = (part_of[units] for units in units_at([mesh.vertices, cloud.points], template, first))
     upright = to_upright(mesh, exact.lens if exact else None, first, sketch)
-    result = Result(mesh, cloud, first.category, upright, names, of_vertices, of_points, mirrored)
+    result = Result(mesh, cloud, first.category, upright, names, of_vertices, of_points, mirrored, memory=memory)
     return result.moved(sketch.to_sketch_frame)
 
 

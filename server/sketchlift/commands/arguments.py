@@ -79,6 +79,8 @@ def parser() -> argparse.ArgumentParser:
     add("--side", type=Path, metavar="PATH", help="the same thing seen from the right: a file, or a folder")
     add("--back", type=Path, metavar="PATH", help="the same thing seen from behind, likewise")
     add("--top", type=Path, metavar="PATH", help="the same thing seen from above, with the nearest side at the bottom")
+    add("--turnaround", default=(), metavar="VIEWS", help="the page has these views, such as front,side,back")
+    add("--previous", type=Path, metavar="PATH", help="the drawing as it was: what is not redrawn stays as it was")
     add("--texture", type=int, metavar="N", help="the texture's side in pixels, or 0 for no colour (GLB: 1024)")
     add("--colours", action="store_true", default=None, help="give each vertex a colour (PLY: always)")
     add("--size", type=float, metavar="S", help="the longest side of the upright result, in the file's unit")

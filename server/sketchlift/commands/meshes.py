@@ -41,6 +41,7 @@ def plan_reconstruct(
     side: Source | None = None,
     back: Source | None = None,
     top: Source | None = None,
+    previous: Source | Result | None = None,
     pose: Source | None = None,
     pose_view: Sequence[float] = (0, 0),
     each: bool = False,
@@ -60,9 +61,9 @@ def plan_reconstruct(
     destination = None if output is None else Destination.of(output, format, tuple(formats), tasks[0].in_folder)
     if settings.get("rig") and destination and destination.format != "glb":
         raise InputError("Only a GLB file holds a rig, so choose that format.")
-    if each and not (side is back is top is None):
+    if each and (settings.get("turnaround") or not (side is back is top is None)):
         raise InputError("Drawings from other sides are of one thing, so they cannot go with a file for each subject.")
-    partners = Partners(tasks[0].in_folder, side=side, back=back, top=top)
+    partners = Partners(tasks[0].in_folder, side=side, back=back, top=top, previous=previous)
     settings |= _colouring(
         destination.format if destination else None, settings.get("texture"), settings.get("colours")
     )
@@ -82,8 +83,10 @@ def plan_reconstruct(
 
     def work(task: Task, drawing: Drawing) -> tuple[Outcome, dict[Path, bytes]]:
         others = partners.of(task)
-        drawn: dict[str, Any] = {name: as_drawing(other) for name, other in others.items()}
+        drawn: dict[str, Any] = {name: as_drawing(other) for name, other in others.items() if name != "previous"}
         request = Request("reconstruct", drawing, options=options, stand=frame == "upright", **drawn)
+        if "previous" in others:
+            request = replace(request, previous=_memory_of(others["previous"], request, place.ask))
         contents = cache(lambda: place.ask(Request("page", drawing, options=options)))
 
         @cache
@@ -136,6 +139,16 @@ def plan_reconstruct(
         return Outcome(result), files
 
     return Batch(tasks, work, place.lanes, options, overwrite, partners.paths)
+
+
+def _memory_of(previous: Any, request: Request, ask: Callable[[Request], Result]) -> bytes | None:
+    """Of a result, or of the drawing as it was, which is read again."""
+    if not isinstance(previous, Result):
+        bare = replace(request.options, remember=True, faces=None, texture=0, colours=False, rig=False, rest_pose=False)
+        previous = ask(replace(request, source=as_drawing(previous), options=bare))
+    if previous.memory is None:
+        raise InputError("The previous version must be of one subject; and if it is a result, made with remember=True.")
+    return previous.memory
 
 
 def _colouring(format: str | None, texture: int | None, colours: bool | None) -> dict[str, Any]:

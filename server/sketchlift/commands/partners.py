@@ -1,6 +1,7 @@
-"""The drawings from other sides that go with each main one."""
+"""The drawings that go with each main one: from other sides, or as it was before."""
 
 from pathlib import Path
+from typing import Any
 
 from ..wire.errors import InputError
 from .batch import Source, Task, as_path
@@ -10,7 +11,7 @@ from .paths import by_stem, drawings_in, is_folder
 class Partners:
     """Each is one drawing, or a folder of them that are named as the main ones are. `paths` has all that are files."""
 
-    def __init__(self, for_folder: bool, **given: Source | None) -> None:
+    def __init__(self, for_folder: bool, **given: Any) -> None:
         self._given = {name: as_path(source) for name, source in given.items() if source is not None}
         self._folders: dict[str, dict[str, list[Path]]] = {}
         self.paths = [source for source in self._given.values() if isinstance(source, Path)]

@@ -82,9 +82,9 @@ def first_pass(
     visible, *seen = [layer_seen(solid, view) for view in views] if others else layers[:1]
     sides = []
     for other, each, layer in zip(others, own, seen):
-        maps = _tilted(other.reading.normal, layer.front - each[0].front), other.reading.edge
+        maps = tilted(other.reading.normal, layer.front - each[0].front), other.reading.edge
         sides.append((other, FirstPass(solid, layer, None, other.camera @ camera, category, *maps)))
-    normal = _tilted(normal, visible.front - as_read)
+    normal = tilted(normal, visible.front - as_read)
     return FirstPass(solid, visible, mirror, camera, category, normal, reading.edge, tuple(sides))
 
 
@@ -94,7 +94,7 @@ def _layers_of(reading: Reading, ink: np.ndarray, voxel: float, cover: np.ndarra
     return [visible.extrapolated(core(outline)), *hidden]
 
 
-def _tilted(normal: np.ndarray, rise: np.ndarray) -> np.ndarray:
+def tilted(normal: np.ndarray, rise: np.ndarray) -> np.ndarray:
     """The normals of a surface that has come forward by `rise`. They are not of unit length."""
     up, right = (resized(blurred(slope, 1), INK_SIZE) / PIXEL for slope in gentler_slopes(rise))
     x, y, z = normal

@@ -10,6 +10,7 @@ from .edit import Edit
 from .errors import InputError
 from .skeleton import Figure, Rig, Rigged, Skeleton
 from .strokes import Strokes
+from .turnaround import names_in
 from .vocabulary import CHOICES
 
 MOST_FUSED = 16
@@ -53,6 +54,8 @@ class Options:
     subjects: str = "auto"
     take: tuple[int, ...] = ()
     leave: tuple[int, ...] = ()
+    turnaround: tuple[str, ...] = ()
+    remember: bool = False
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
@@ -64,12 +67,13 @@ class Options:
             check_number("number of faces", self.faces, int, FEWEST_FACES, 10_000_000)
         if not (isinstance(self.texture, Integral) and self.texture == 0):
             check_number("texture's side, if not 0,", self.texture, int, *TEXTURE_SIZES)
-        for name in ("colours", "rig", "rest_pose"):
+        for name in ("colours", "rig", "rest_pose", "remember"):
             check_choice(name, getattr(self, name), (False, True))
         if self.size is not None:
             check_number("size", self.size, float, 1e-6, 1_000_000)
         check_number("thickness", self.thickness, float, *THICKNESSES)
         check_number("sensitivity", self.sensitivity, float, 0, 1)
+        object.__setattr__(self, "turnaround", names_in(self.turnaround))
         check_number("page", self.page, int, 1, 1_000_000)
         for name, numbers in (("take", self.take), ("leave", self.leave)):
             if not isinstance(numbers, tuple | list):
@@ -181,6 +185,7 @@ class Result:
 
     `vertex_parts` (V,) and `point_parts` (N,) index `part_names`. A `mirrored` mesh is its own reflection in the
     upright frame's x = 0. A result of several subjects has their `categories` in reading order.
+    The `memory`, if it was asked to remember, lets the next version hold what is not redrawn.
     """
 
     mesh: Mesh
@@ -193,6 +198,7 @@ class Result:
     mirrored: bool = False
     rig: Rig | None = None
     categories: tuple[str, ...] = ()
+    memory: bytes | None = field(default=None, repr=False)
 
     def moved(self, matrix: np.ndarray) -> "Result":
         """The result under a (4, 4) matrix, which may be projective."""
@@ -285,6 +291,7 @@ class Request:
     stand: bool = False
     back: Drawing | None = None
     top: Drawing | None = None
+    previous: bytes | None = None  # A result's memory.
 
     @property
     def others(self) -> dict[str, Drawing]:

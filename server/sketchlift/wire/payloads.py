@@ -45,6 +45,7 @@ def request_message(request_id: str, request: Request) -> Message:
     }
     numbers |= {"stand": True} if request.stand else {}
     arrays = _arrays("drawing", request.source) | _arrays("onto", request.onto)
+    arrays |= _typed(previous=request.previous)
     arrays |= {name: array for role, each in request.others.items() for name, array in _arrays(role, each).items()}
     arrays |= flattened("skeleton", request.skeleton)
     if edit := request.edit:
@@ -68,6 +69,7 @@ def read_request(message: Message) -> Request:
     if message.kind == "edit":
         view, mirror = message.arrays.get("view", np.eye(4)), message.arrays.get("mirror")
         settings["edit"] = Edit(message.body.get("mode", ""), view, mirror, message.body.get("tubes", False))
+    settings["previous"] = message.arrays["previous"].tobytes() if "previous" in message.arrays else None
     settings |= {role: _source(role, message.arrays) for role in (*OTHER_SIDES, "onto")}
     return Request(message.kind, source, options=Options.from_dict(options), **settings)
 
@@ -90,7 +92,7 @@ def answer_message(request_id: str, answer: Answer) -> Message:
             "mirrored": answer.mirrored,
             "categories": answer.categories,
         }
-        arrays = _typed(**vars(answer.mesh), **cloud, **parts, to_upright=answer.to_upright)
+        arrays = _typed(**vars(answer.mesh), **cloud, **parts, to_upright=answer.to_upright, memory=answer.memory)
         return Message("result", request_id, body, arrays | flattened("rig", answer.rig))
     if isinstance(answer, Segmentation):
         knots = {"knot_points": answer.knot_points, "knot_units": answer.knot_units}
@@ -120,6 +122,7 @@ def read_answer(message: Message) -> Answer:
                 cloud = PointCloud(a["points"], a["normals"], a.get("point_colours"))
                 parts = tuple(body["part_names"]), a["vertex_parts"], a["point_parts"]
                 more: dict[str, Any] = {"mirrored": bool(body.get("mirrored")), "rig": gathered("rig", a)}
+                more["memory"] = a["memory"].tobytes() if "memory" in a else None
                 more["categories"] = tuple(body.get("categories", ()))
                 return Result(mesh, cloud, body["category"], a["to_upright"], *parts, **more)
             case "parts":
