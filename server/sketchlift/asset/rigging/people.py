@@ -84,7 +84,7 @@ def _legs(body: Body, skull: int) -> list[np.ndarray]:
 
 def _stout(body: Body, radius: float) -> np.ndarray:
     """(M,) from 1 down to 0 for the balls of a cape or a wisp, which are too thin for a limb of this radius."""
-    return (body.radii / radius).clip(max=1) ** 2
+    return (body.radii / max(radius, body.interior.voxel / 2)).clip(max=1) ** 2
 
 
 def _fork(body: Body, legs: list[np.ndarray]) -> int:
