@@ -90,7 +90,7 @@ def backbone(body: Body, forward: np.ndarray) -> tuple[np.ndarray, float]:
     skull = int((ahead + 0.45 * y + 1.5 * body.radii + 0.35 * stout + 0.1 * body.share(*HEAD)).argmax())
     # The rump is the last ball of the trunk, before it narrows to a tail or a leg.
     routes = body.central(core)
-    thin = routes.total((1 - body.radii / girth / 0.7).clip(0))
+    thin = routes.total((1 - body.radii / girth / 0.75).clip(0))
     rump = int((-ahead + 0.2 * y + 1.3 * body.radii - 6 * thin - 1.5 * routes.total(body.share("tail"))).argmax())
     return body.central(rump).to(skull), girth
 
@@ -140,7 +140,7 @@ def _trunk(body: Body, line: np.ndarray, girth: float, withers: float, forward: 
     shares = np.linspace(0, 1, len(line))
     labels = misfit(shares_on(body, line, "body", "leg", "tail"), shares_on(body, line, *HEAD))
     skull = 1 - 0.7 * float(body.interior.depth(line[-1])) / length
-    neck = float(shares[(np.abs(shares - withers - 0.4 * girth / length) + 0.6 * labels).argmin()])
+    neck = float(shares[(np.abs(shares - withers - 0.5 * girth / length) + 0.6 * labels).argmin()])
     neck = float(np.clip(neck, 0.3, max(skull - 0.03, 0.35)))
     joints = along(line, [0, 0.3 * neck, 0.62 * neck, neck, max(skull, neck + 0.03)])
     ways = [direction(forward - UP * dip) for dip in (0, 0.4, 0.9)]

@@ -51,8 +51,8 @@ class Anatomy:
     def is_upright(self) -> bool:
         return bool(direction(self.spine[-1] - self.spine[0]) @ UP > 0.85)
 
-    def count(self, part: str) -> int:
-        return sum(limb.part == part for limb in self.limbs)
+    def count(self, *parts: str, longer: float = 0) -> int:
+        return sum(limb.part in parts and travelled(limb.line)[-1] > longer for limb in self.limbs)
 
 
 def anatomy_of(body: Body, category: str) -> Anatomy:
@@ -132,7 +132,7 @@ def _limbs(body: Body, spine: np.ndarray) -> list[np.ndarray]:
 def _limb_line(body: Body, routes: Routes, own: np.ndarray) -> np.ndarray:
     """From a little way inside what it grows from. A bulge of that, on the way to it, is no part of it."""
     radii = body.radii[own]
-    own = own[(radii < 2 * np.median(radii[len(own) // 2 :]) + body.interior.voxel).argmax() :]
+    own = own[(radii <= max(2 * np.median(radii[len(own) // 2 :]), 0.5 * body.radii.max())).argmax() :]
     root, inner = body.centres[own[0]], body.centres[routes.before[own[0]]]
     inward = min(1.5 * body.radii[own[0]] + 0.015, float(np.linalg.norm(inner - root)))
     return line_through(to_the_tip(body, np.vstack([root + direction(inner - root) * inward, body.centres[own]])))

@@ -19,6 +19,7 @@ from .rigid import rigid
 from .skin import skinned, strongest
 
 _LIVING = ("human", "quadruped", "bird", "fish", "creature", "plant")
+_LONG = 0.2  # A shorter limb may be a horn, a bag or a fault of the mesh.
 _SMALL_PARTS = ("ear", "eye", "nose", "mouth")  # The drawing knows these better than the skeleton does.
 
 
@@ -84,14 +85,10 @@ def _chains(body: Body, category: str) -> list[Chain]:
         return person(body) if category == "human" else quadruped(body)
     anatomy = anatomy_of(body, category)
     if category == "creature":  # One that is built like a person or a dog can take their motions.
-        legs, others = anatomy.count("leg"), anatomy.count("arm") + anatomy.count("limb")
-        has_neck = pinches(body, anatomy.spine).min() < 0.8
-        if (
-            anatomy.is_upright
-            and legs == 2
-            and not anatomy.count("tail")
-            and (others == 2 or (others < 2 and has_neck))
-        ):
+        legs, others = anatomy.count("leg"), anatomy.count("arm", "limb", longer=_LONG)
+        has_neck = pinches(body, anatomy.spine).min() < 0.7
+        has_arms = others <= 2 and (has_neck or anatomy.count("arm") == 2)
+        if anatomy.is_upright and legs == 2 and has_arms and not anatomy.count("tail", longer=_LONG):
             return person(body)
         if not anatomy.is_upright and (legs, others) == (4, 0):
             return quadruped(body)

@@ -32,13 +32,13 @@ def person(body: Body) -> list[Chain]:
     thighs.sort(key=lambda line: -line[: len(line) * 2 // 3, 0].mean())
     trunk = _trunk(body, down, hips, neck, body.centres[skull])
     chains = [chain(body, SPINE, ("torso",) * 3 + ("head",) * 2, None, trunk, np.array([UP, FORWARD]))]
+    thighs = [_from_the_socket(body, leg, hips, way) for way, leg in zip(SIDES.values(), thighs)]
     for (side, way), arm in zip(SIDES.items(), _arms(body, trunk, thighs, skull)):
         names = tuple(f"{name}.{side}" for name in ("upper_arm", "forearm", "hand"))
         flex = np.array([direction(way * LEFT - UP), FORWARD])
         chains.append(chain(body, names, "arm", "chest", limb_joints(arm, 0.42, 0.79), flex))
-    for (side, way), leg in zip(SIDES.items(), thighs):
+    for side, leg in zip(SIDES, thighs):
         names = tuple(f"{name}.{side}" for name in ("thigh", "shin", "foot"))
-        leg = _from_the_socket(body, leg, hips, way)
         chains.append(chain(body, names, "leg", "hips", limb_joints(leg, 0.45, 0.87), np.array([-UP, -FORWARD])))
     return chains
 
@@ -112,7 +112,7 @@ def _hips(body: Body, down: np.ndarray, fork: int, neck: np.ndarray) -> np.ndarr
     usual = top + 0.4 * (len(down) - top)
     labels = misfit(shares_on(body, down, "torso", *HEAD), shares_on(body, down, "leg"))
     likely = fork - 1.3 * body.interior.depth(down[fork : fork + 4]).mean() / step
-    cost = (np.abs(index - likely) + 0.5 * np.abs(index - usual)) / len(down) + 1 * labels
+    cost = (np.abs(index - likely) + 0.5 * np.abs(index - usual)) / len(down) + labels
     cost[index < top + 0.25 * (len(down) - top)] += 9
     point = down[cost.argmin()]
     left, right = (body.interior.reach(point, side * LEFT) for side in (1, -1))
@@ -156,7 +156,7 @@ def _arms(body: Body, trunk: np.ndarray, legs: list[np.ndarray], skull: int) -> 
         np.unique([body.nearest(point) for point in line[::2]]) for line in (spine, line_through(trunk[4:]), *legs)
     )
     clear_of_head = body.free_of(np.r_[head, skull])
-    clear_of_legs = body.free_of(np.concatenate(lower))
+    clear_of_legs = body.free_of(np.concatenate(lower), 0.004)
     free = np.minimum(body.free_of(torso), np.minimum(clear_of_head, clear_of_legs))
     up = direction(trunk[3] - trunk[0])
     height = np.linalg.norm(trunk[3] - trunk[0])
@@ -166,15 +166,17 @@ def _arms(body: Body, trunk: np.ndarray, legs: list[np.ndarray], skull: int) -> 
     collar = trunk[3] - up * min(0.14 * height, 0.8 * girth + 0.02)
     stout = _stout(body, 0.45 * np.median(body.interior.depth(np.concatenate(legs))))
     worth = free * stout * (0.7 + 0.6 * body.share("arm") - 0.4 * body.share(*HEAD, "leg")) - 0.2
-    worth -= (1 - clear_of_head) * 0.5 + (1 - clear_of_legs) * 0.3
+    worth -= (1 - clear_of_head) * 0.15 + (1 - clear_of_legs) * 0.3
     arms = []
     for way in SIDES.values():
         shoulder = collar + way * LEFT * min(width, 0.75 * body.interior.reach(collar, way * LEFT))
         across = (body.centres - collar) @ LEFT * way
         routes = body.routes(body.nearest(shoulder), (1.5 - free + (across < 0)) * body.radii**-0.7)
-        behind = ((collar - body.centres) @ FORWARD > 1 * girth) & (across < 1.3 * width)
-        gain = routes.total(worth - 0.6 * behind - 0.4 * (across < 0)) + 0.1 * across.clip(max=2 * width)
-        path = routes.to(gain.argmax())
+        behind = ((collar - body.centres) @ FORWARD > girth) & (across < 1.3 * width)
+        gain = routes.total(worth - 0.6 * behind - 0.4 * (across < 0)) + 0.4 * across.clip(max=2 * width)
+        # A hand that rests on a thigh does not go on down it.
+        longest = max(0.8 * travelled(legs[0])[-1], 1.3 * height)
+        path = routes.to((gain - 0.4 * (routes.total() - longest).clip(0)).argmax())
         arms.append(_from_the_shoulder(body, path, free[path], shoulder, way, height))
         worth = worth - (1 - body.free_of(path[free[path] > 0.5])) if (free[path] > 0.5).any() else worth
     return arms

@@ -69,23 +69,26 @@ def _owners(mesh: Mesh, body: Body, skeleton: Skeleton) -> np.ndarray:
     distances = np.sqrt(squares.clip(0))
     chains = chains_in(skeleton)
     costs = distances + detours.T[body.ball_of]
+    # A rib cage is wider than the ball that fits it, and a person's most of all.
+    ribs = 1.0 if "forearm.L" in skeleton.names else 0.35
+    spread = np.where(np.isin(skeleton.names, ("spine", "chest")), ribs, _BULK)
     # A cape or a belly is out of a thin limb's reach, even if that is the nearest.
-    best = (costs - _BULK * bulk + 0.8 * (costs - 2 * bulk).clip(0)).argmin(1)
+    best = (costs - spread * bulk + 0.8 * (costs - 2 * bulk).clip(0)).argmin(1)
     # Within a chain the joints alone decide, however thick its bones are.
     return np.where(chains == chains[best, None], costs, np.inf).argmin(1)
 
 
 def _diffused(mesh: Mesh, own: np.ndarray, reach: np.ndarray) -> np.ndarray:
-    """Solves (A / reach² - Δ) w = A / reach² own, with the cotangent Laplacian."""
+    """Solves w - div(reach² grad w) = own, with the cotangent Laplacian."""
     count, faces = len(mesh.vertices), mesh.faces
     doubled = np.linalg.norm(face_crosses(mesh.vertices, faces), axis=1) + 1e-14
     a, b, c = (faces[:, np.roll([0, 1, 2], -k)].ravel() for k in range(3))
     here = mesh.vertices[a]
     # Only positive weights keep the heat between 0 and 1.
     cotangents = (dots(mesh.vertices[b] - here, mesh.vertices[c] - here) / doubled.repeat(3)).clip(0.01, 50)
-    links = coo_matrix((cotangents / 2, (b, c)), (count, count))
+    links = coo_matrix((cotangents * reach[b] * reach[c] / 2, (b, c)), (count, count))
     links = links + links.T
-    hold = np.bincount(a, doubled.repeat(3) / 6, count) / reach**2 + 1e-9
+    hold = np.bincount(a, doubled.repeat(3) / 6, count) + 1e-14
     system = (diags(np.asarray(links.sum(1)).ravel() + hold) - links).tocsc()
     solver = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     return solver.solve(own * hold[:, None])
