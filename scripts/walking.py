@@ -21,7 +21,13 @@ from sketchlift.geometry.frames import Z_UP, camera
 bpy: Any = importlib.import_module("bpy")
 
 _FRAMES, _SIZE, _PAPER = 16, 200, (255, 255, 255)
-_SKIN, _SHIRT, _JEANS, _FUR, _DARK = [0.95, 0.6, 0.4], [0.85, 0.1, 0.08], [0.08, 0.2, 0.6], [0.8, 0.45, 0.12], [0.03] * 3
+_SKIN, _SHIRT, _JEANS, _FUR, _DARK = (
+    [0.95, 0.6, 0.4],
+    [0.85, 0.1, 0.08],
+    [0.08, 0.2, 0.6],
+    [0.8, 0.45, 0.12],
+    [0.03] * 3,
+)
 # Each outline is a fill and the points that the pen goes through.
 DOODLES: dict[str, list[tuple[list[float] | None, str]]] = {
     "child": [
