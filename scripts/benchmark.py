@@ -20,9 +20,11 @@ from benchmark_inputs import write_drawings
 
 import sketchlift
 from sketchlift.asset.export import FORMATS, mesh_file
+from sketchlift.commands.places import place_for
 from sketchlift.operations import perform
 from sketchlift.sketch.decode import decode
 from sketchlift.wire.data import USUAL_TEXTURE, Options, Request
+from sketchlift.wire.skeleton import Figure
 from sketchlift.wire.vocabulary import CHOICES
 
 PROGRAM = [sys.executable, "-m", "sketchlift"]
@@ -60,6 +62,16 @@ def result_of(path: Path) -> sketchlift.Result:
     return sketchlift.reconstruct(path)
 
 
+@cache
+def figure_of(path: Path) -> Figure:
+    result = sketchlift.reconstruct(path, surface="soft", faces=4000)
+    return Figure(result.mesh.vertices, result.mesh.faces, result.part_names, result.vertex_parts)
+
+
+def rigging(category: str, path: Path, **place: Any) -> object:
+    return place_for(place).ask(Request("rig", figure_of(path), options=Options(category=category)))
+
+
 def exported(kind: str, path: Path) -> bytes:
     return mesh_file(result_of(path), kind)
 
@@ -76,6 +88,9 @@ def features(**place: Any) -> dict[str, Work]:
     works["standard, with vertex colours"] = partial(sketchlift.reconstruct, colours=True, **place)
     works["standard, a textured GLB"] = partial(textured_glb, **place)
     works[_GAME_ASSET] = partial(textured_glb, faces=2000, **place)
+    works["standard, a rigged GLB of 4,000 faces"] = partial(textured_glb, faces=4000, rig=True, **place)
+    for kind in ("human", "quadruped", "creature", "vehicle"):
+        works[f"rigging 4,000 faces, as a {kind}"] = partial(rigging, kind, **place)
     works |= {
         each.__name__: partial(each, **place) for each in (sketchlift.segment, sketchlift.vary, sketchlift.redraw)
     }
@@ -135,7 +150,7 @@ def main(reference: Path | None) -> None:
     with tempfile.TemporaryDirectory() as folder, serving() as (server, address):
         sizes, output = write_drawings(Path(folder)), Path(folder, "out")
         for path in [path for paths in sizes.values() for path in paths]:
-            result_of(path)
+            result_of(path), figure_of(path)
         for paths in sizes.values():
             sketchlift.reconstruct(paths[0], server=address)
         print(f"Server's peak memory at standard quality: {peak_megabytes(server):.0f} MB")

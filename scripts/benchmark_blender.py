@@ -80,6 +80,10 @@ def every_button(addon: Any, source: Any, **chosen: object) -> dict[str, Times]:
     settings.quality = quality
     times["Variations, four"] = press(commands.variations(source, None))
     times["Side Sketch"] = press(commands.side_sketch(source, None))
+    settings.category, mesh = "human", addon.scene.links.mesh_of(source, "")
+    times["Rig"] = press(addon.work.rigging.rig(mesh))
+    times["Rest Pose"] = press(addon.work.rigging.rest_pose(mesh))
+    times["Sketch→Mesh, rigged"] = press(commands.generate(source, None))
     return times
 
 

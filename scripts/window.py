@@ -110,6 +110,38 @@ def correct_and_vary(window: Window) -> None:
     window.expect("status.message.startswith('Rebuilt')")
 
 
+def rig_and_pose(window: Window) -> None:
+    window.ask("bpy.context.object and bpy.ops.object.mode_set(mode='OBJECT')")
+    window.ask("[bpy.data.objects.remove(thing) for thing in bpy.data.objects[:]], bpy.ops.ed.undo_push()")
+    window.key("KP_1")
+    press(window, "new")
+    for stroke in example("bear", 330, 150, 1.1):
+        window.draw(stroke)
+    press(window, "generate")
+    window.expect("faces() and status.progress is None")
+    window.ask("bpy.ops.sketchlift.rig('INVOKE_DEFAULT', True)")
+    window.expect("status.message.startswith('Rigged') and bpy.context.mode == 'PAINT_GREASE_PENCIL'")
+
+    hand, strokes = "bpy.data.objects['Sketch Rig'].pose.bones['hand.L'].tail.z", window.ask("strokes('Sketch')")
+    low = window.ask(hand)
+    window.ask("bpy.ops.sketchlift.draw_pose('INVOKE_DEFAULT', True)")
+    window.draw(np.linspace([670, 385], [770, 290], 12))
+    window.expect(f"status.message.startswith('Bent upper_arm.L') and strokes('Sketch') == {strokes}")
+    high = window.ask(hand)
+    assert high > low
+    window.key("ctrl+z")
+    window.expect(f"{hand} < {(low + high) / 2}")
+    window.key("ctrl+shift+z")
+    press(window, "live")
+    window.draw(np.linspace([560, 420], [660, 420], 5))
+    window.expect("not addon.work.background.state.live.busy and bpy.data.objects['Sketch Mesh'].sketchlift.bound")
+    window.expect(f"{hand} > {(low + high) / 2} and len(faces()) == 1 and bpy.context.mode == 'PAINT_GREASE_PENCIL'")
+    window.shoot("rig")
+    window.key("ctrl+z")
+    window.expect(f"strokes('Sketch') == {strokes} and not addon.work.background.state.live.busy")
+    press(window, "live")
+
+
 def draw_live(window: Window) -> None:
     window.ask("[bpy.data.objects.remove(thing) for thing in bpy.data.objects[:]], bpy.ops.ed.undo_push()")
     window.ask("setattr(view.region_3d, 'view_location', (0, 0, 0))")
@@ -164,6 +196,7 @@ def main() -> None:
             draw_edge_on,
             correct_and_vary,
             draw_live,
+            rig_and_pose,
             use_an_image,
             open_a_file_mid_request,
         ):

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..geometry.topology import groups, opposite
-from ..geometry.topology import pieces_of as pieces_of
 from ..geometry.vectors import dots, face_crosses, summed, unit
 from ..wire.data import Mesh
 

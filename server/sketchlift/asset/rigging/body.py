@@ -10,10 +10,9 @@ from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from ...geometry.triangles import fragments
-from ...geometry.vectors import face_crosses, unit
+from ...geometry.vectors import face_crosses, summed, unit
 from ...wire.data import Mesh
 from ...wire.errors import InputError
-from ..edges import summed
 
 _ACROSS, _MOST_CELLS = 120, 400_000
 _RIDGE = 0.62  # The depth's slope is 1 but at the medial axis, where it is less than this.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...geometry.topology import opposite
 from ...wire.data import MOST_POINTS
 from ...wire.errors import InputError
 from ...wire.skeleton import MOST_BONES, Figure, Skeleton
-from ..edges import opposite
 
 _FURTHEST = 1e12
 

@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 from scipy.spatial import cKDTree
 
+from ...geometry.topology import opposite, pieces_of
 from ...geometry.vectors import dots, face_crosses, unit
 from ...parts.names import MARKS
 from ...wire.data import Mesh
 from ...wire.skeleton import Skeleton
-from ..edges import opposite, pieces_of
 from .chains import FORWARD, LEFT, UP, direction, numbered
 
 _SMALLEST = 0.006  # A part's share of the surface.

@@ -75,7 +75,11 @@ def _owners(mesh: Mesh, body: Body, skeleton: Skeleton) -> np.ndarray:
     # A cape or a belly is out of a thin limb's reach, even if that is the nearest.
     best = (costs - spread * bulk + 0.8 * (costs - 2 * bulk).clip(0)).argmin(1)
     # Within a chain the joints alone decide, however thick its bones are.
-    return np.where(chains == chains[best, None], costs, np.inf).argmin(1)
+    owners = np.where(chains == chains[best, None], costs, np.inf).argmin(1)
+    # A limb that is sunk in the trunk takes the skin over it.
+    for bone in np.flatnonzero(np.bincount(owners, minlength=len(bulk)) < 3):
+        owners[np.argsort(distances[:, bone])[: len(owners) // 400 + 3]] = bone
+    return owners
 
 
 def _diffused(mesh: Mesh, own: np.ndarray, reach: np.ndarray) -> np.ndarray:
