@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from helpers import EXAMPLES, as_trimesh, example, is_sound, oval, pieces
 from manifold3d import ManifoldError
+from trimesh.intersections import mesh_plane
 
 import sketchlift
-from sketchlift.exact import remodelling
+from sketchlift.exact import uniting
 from sketchlift.geometry.crossings import crossing
 from sketchlift.geometry.frames import camera
 
@@ -116,7 +117,7 @@ def test_the_artist_can_say_whether_an_outline_is_turned_or_pushed_back():
 
 def test_a_bear_stays_soft_and_so_does_a_box_if_that_is_asked_for():
     for strokes, surface in ((example("bear"), "auto"), (seen(box_lines()), "soft")):
-        mesh = sketchlift.reconstruct(strokes, surface=surface, quality="preview").mesh
+        mesh = sketchlift.reconstruct(strokes, surface=surface).mesh
         assert mesh.polygons is None and len(mesh.faces) > 2000
 
 
@@ -124,7 +125,7 @@ def test_a_failed_union_gives_the_soft_mesh(monkeypatch):
     def failing(*_):
         raise ManifoldError("failed")
 
-    monkeypatch.setattr(remodelling, "built", failing)
+    monkeypatch.setattr(uniting, "built", failing)
     mesh = sketchlift.reconstruct(seen(box_lines()), surface="exact", quality="preview").mesh
     assert mesh.polygons is None and is_sound(mesh)
 
@@ -143,7 +144,10 @@ def test_the_cloud_lies_on_an_exact_mesh_and_rebuilds_it():
     assert np.ptp(sketchlift.rebuild(result.cloud).vertices, axis=0) == pytest.approx(high - low, rel=0.03)
 
 
-@pytest.mark.parametrize("quality", ["preview", "standard"])
-def test_legs_drawn_as_single_lines_keep_a_thickness(quality):
-    mesh = sketchlift.reconstruct(EXAMPLES / "chair.png", quality=quality).mesh
-    assert mesh.polygons is None
+@pytest.mark.parametrize("surface", ["auto", "exact"])
+def test_legs_drawn_as_single_lines_keep_a_thickness(surface):
+    shape = as_trimesh(sketchlift.reconstruct(EXAMPLES / "chair.png", surface=surface).mesh)
+    height = shape.extents[1]
+    ends = mesh_plane(shape, [0, 1, 0], [0, 0.25 * height, 0])
+    around = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum()
+    assert shape.body_count == 1 and around > 3 * np.pi * 0.02 * height  # Three legs, each a fiftieth as thick.

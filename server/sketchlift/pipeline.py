@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from .asset.budget import within_budget
+from .asset.decimation import decimated
 from .asset.dressing import dressed
 from .asset.upright import to_upright
 from .exact.remodelling import remodelled
@@ -59,7 +60,7 @@ def lift(
 
     progress("points")
     cloud, voxel = first.solid.surface(), first.solid.voxel
-    exact = remodelled(sketch, cloud, first, options)  # A made thing, as extrusions, lathes and sweeps.
+    exact = remodelled(sketch, cloud, first, options, decimated)  # A made thing, as extrusions, lathes and sweeps.
     if marks := marks_of(sketch):  # The artist's own holes, recesses and bumps.
         first = marked(first, marks)
         cloud = first.solid.surface()

@@ -10,7 +10,7 @@ from .evidence import Evidence, grown_cells
 from .fitting import fitted
 from .forms import Extrusion, Form, Lathe, Profiled
 from .ink import Ink
-from .judging import beside_share, cost, depth_errors, misfit, stray_share
+from .judging import cost, depth_errors, misfit, spare_ink, stray_share
 from .lens import Lens
 from .model import Model
 from .pockets import pocketed
@@ -21,6 +21,7 @@ from .rooms import drawn_end, rooms_of
 from .sweep import Sweep
 from .tidying import tidied
 from .tracing import SMALL
+from .verdict import is_hopeless
 
 _MOST_PIECES = 9  # A thing that needs more is not simple enough to be trusted.
 _MOST_REFUSALS = 2
@@ -28,7 +29,9 @@ _MOST_TRIED = 3
 _STEP = 0.06  # A form must change the visible depth by this much to be more than the soft surface's error.
 _BULKY = 0.05  # A form with this share of the solid stays even if the drawing hides it.
 _SOLID_WORTH = 8  # The length of ink that is worth as much as all the evidence.
-_SLIGHT, _HOPELESS = 0.42, 0.28  # Shares of the solid that a main form gathers, and of its lines that are not drawn.
+_SLIGHT, _LUMP = 0.33, 0.75  # Shares of the solid that a main form gathers: the least, and the most for a mere lump.
+_ASTRAY = 0.4  # Once this share of a model's lines is not drawn, more forms will not help.
+_ALL_DRAWN = 0.01
 _NOTCH = 0.35  # The length of ink that a short edge must explain.
 _ROUGH = 0.06  # How near to the ink a form's lines are before it is fitted.
 
@@ -42,13 +45,22 @@ def assembled(evidence: Evidence, ink: Ink, only: type[Form] | None, cautious: b
     if not (candidates := cover.proposals(only)) or candidates[0].gathers < max(least, _SLIGHT * cautious):
         return None
     model = _main(candidates, cover, ink)
-    if cautious and stray_share(model.draft, ink) > _HOPELESS:
-        return None
+    is_lump = evidence.lens.ruled and isinstance(model.forms[0], Lathe) and candidates[0].gathers < _LUMP
+    if cautious and is_lump and stray_share(model.draft, ink) > _ASTRAY / 2:
+        # It stands on something that is drawn with straight lines, as a plant on a table does.
+        if not (candidates := (cover := Cover.of(evidence)).proposals(Extrusion)):
+            return None
+        model = _main(candidates, cover, ink)
     if wheels := wheels_on(model, evidence, ink):
         model = model.plus(wheels)
         cover.spend(grown_cells(np.logical_or.reduce([evidence.inside(wheel) for wheel in wheels]), 3), taken=False)
+    if cautious and is_hopeless(model, evidence, ink):
+        return None
     refusals, slight = 0, []
     for _ in range(_MOST_PIECES):
+        # Once every line of the drawing is accounted for, more forms could only be the soft solid's errors.
+        if cautious and spare_ink(model, ink).mean() < _ALL_DRAWN:
+            break
         if refusals == _MOST_REFUSALS or (candidates := cover.proposals()) is None:
             break
         before = cover.share(cover.taken)
@@ -56,14 +68,10 @@ def assembled(evidence: Evidence, ink: Ink, only: type[Form] | None, cautious: b
         if larger and cover.share(cover.taken) - before < _BULKY:
             slight.append(range(len(model.forms), len(larger.forms)))
         model, refusals = larger or model, refusals + (larger is None)
-        if cautious and larger and stray_share(model.draft, ink) > 1.5 * _HOPELESS:
-            return None
-    if cautious and beside_share(model, ink) > _HOPELESS:
-        return None
+        if cautious and larger and stray_share(model.draft, ink) > _ASTRAY:
+            break
     if len(model.forms) > 1 or not model.lens.ruled:
         model = _pruned(fitted(_rounded(model, ink), ink, (_ROUGH, 0.04)), slight, ink)
-        if cautious and stray_share(model.draft, ink) > 0.7 * _HOPELESS:
-            return None
     return finished(model, ink)
 
 
@@ -81,12 +89,10 @@ def _main(candidates: list[Candidate], cover: Cover, ink: Ink) -> Model:
         for each in candidates[::-1]
         if isinstance(each.form, Extrusion) and not each.form.profile.is_rectangle
     }
-    rooms = rooms_of(ink) if shaped else None
     for form in shaped.values():
-        if rooms is not None and (end := drawn_end(form, lens, rooms)):
-            profiles = {len(each.types): each for each in (profile_of(end, EDGE_PRICE * k) for k in (8, 1, 0.2))}
-            drawn = [replace(form, profile=each) for each in profiles.values() if each.is_simple(FINEST)]
-            candidates += [Candidate(each, cover.share(evidence.inside(each))) for each in drawn]
+        candidates += [
+            Candidate(each, cover.share(evidence.inside(each))) for each in _as_drawn(form, lens, ink, (8, 1, 0.2))
+        ]
     trials = []
     for each in candidates:
         twins, cells = cover.with_twins(each.form)
@@ -112,6 +118,15 @@ def _main(candidates: list[Candidate], cover: Cover, ink: Ink) -> Model:
     return model
 
 
+def _as_drawn(
+    form: Extrusion, lens: Lens, ink: Ink, prices: tuple[float, ...], partial: bool = False
+) -> list[Extrusion]:
+    """With the outline that the ink gives to its end, at each level of detail."""
+    end = drawn_end(form, lens, rooms_of(ink), partial)
+    profiles = {len(each.types): each for each in (profile_of(end, EDGE_PRICE * k) for k in (prices if end else ()))}
+    return [replace(form, profile=each) for each in profiles.values() if each.is_simple(FINEST)]
+
+
 def _notches(form: Form) -> int:
     """The short edges of an extrusion that has many. They are likelier a door's sill than a slot from end to end."""
     if not isinstance(form, Extrusion) or len(form.profile.types) < 7:
@@ -130,8 +145,14 @@ def _with_one_of(candidates: list[Candidate], model: Model, cover: Cover, ink: I
     bulky = cover.share(cells & ~cover.spent) > _BULKY and not isinstance(model.forms[0], Lathe)
     if len(new) and (bulky or np.mean(before > _STEP) > 0.1):
         simplest = sorted(candidates, key=lambda each: 0.01 * each.form.freedom - each.gathers)[:_MOST_TRIED]
+        # A doodled seat is no rectangle, and lies at whatever depth the soft solid has.
+        if bulky and (sheets := [each for each in candidates if _is_sheet(each.form)]):
+            simplest += [
+                replace(sheets[0], form=each)
+                for each in _as_drawn(sheets[0].form, evidence.lens, ink, (6,), partial=True)
+            ]
         twins = [cover.with_twins(each.form, _carried(each.form, evidence.lens, model.lens)) for each in simplest]
-        trials = [model.plus(forms) for forms, _ in twins]
+        trials = [model.plus(replace(form, part=len(model.forms) + 1) for form in forms) for forms, _ in twins]
         costs = np.array([cost(trial, ink, _ROUGH) for trial in trials])
         chosen = np.argmin(costs - np.array([each.gathers for each in simplest]) * (2 if bulky else 0.5))
         # The share of its points at which the model comes nearer to the soft surface pays for lines that miss the ink.
@@ -144,6 +165,10 @@ def _with_one_of(candidates: list[Candidate], model: Model, cover: Cover, ink: I
             return trials[chosen]
     cover.spend(cover.with_twins(best)[1], taken=False)
     return None
+
+
+def _is_sheet(form: Form) -> bool:
+    return isinstance(form, Extrusion) and np.ptp(form.place) < 0.3 * np.ptp(form.profile.edges[:, :2], axis=0).min()
 
 
 def _pruned(model: Model, groups: list[range], ink: Ink) -> Model:
@@ -160,7 +185,7 @@ def _carried(form: Form, old: Lens, new: Lens) -> Form:
     if isinstance(form, Sweep):
         return replace(form, controls=new.unproject(old.project(form.controls)))
     middle = form.vertices(form.values, 8).mean(0, keepdims=True)
-    return form.shaped(form.values + np.append(new.unproject(old.project(middle)) - middle, [0, 0])[form.measures])
+    return form.moved((new.unproject(old.project(middle)) - middle)[0])
 
 
 def _tidied(model: Model, shortest: float) -> Model:

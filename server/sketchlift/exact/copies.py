@@ -9,7 +9,7 @@ from .forms import Form
 from .profile import FINEST
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Copy(Form):
     """The `original` under `linear @ point + offset`. It is made after fitting, so it has no numbers of its own."""
 
@@ -27,6 +27,9 @@ class Copy(Form):
 
     def shaped(self, values: np.ndarray) -> Self:
         return self
+
+    def moved(self, offset: np.ndarray) -> Self:
+        return replace(self, offset=self.offset + offset)
 
     def vertices(self, values: np.ndarray, segments: int) -> np.ndarray:
         vertices = self.original.vertices(self.original.values, segments) @ self.linear.T + self.offset

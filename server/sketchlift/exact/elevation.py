@@ -42,6 +42,7 @@ def elevation(evidence: Evidence, ink: Ink) -> Model | None:
     assert axis is not None
     walls = mark(ink.lines.subdivided(PIXEL / 2).points, SIZE)
     shown = _silhouette(walls, evidence.shown(SIZE))
+    shown = grown(shrunk(shown, 3), 3)  # A line that overshoots would be a blade.
     discs = [(c, r, np.linalg.norm(_PIXELS - c, axis=2) < r + PIXEL) for c, r in circles_in(ink.points, ink)]
     discs = [each for each in discs if _outer_share(each[2], shown) > _OUTER]
     round_ = np.logical_or.reduce([np.zeros_like(shown), *(area for _, _, area in discs)])
@@ -100,7 +101,7 @@ def _outer_areas(walls: np.ndarray, shown: np.ndarray, round_: np.ndarray) -> li
     """The areas that ink closes off, largest first, each with the marks that are drawn on it."""
     rooms = labelled(shrunk(shown, 3) & ~walls & ~round_)[0]
     sizes = np.bincount(rooms.ravel())
-    rooms = spread(rooms, (rooms > 0) & (sizes[rooms] > 10)) * (shown & ~round_)
+    rooms = spread(rooms, (rooms > 0) & (sizes[rooms] > 10)) * grown(shrunk(shown & ~round_, 3), 3)
     areas = [rooms == k for k in np.argsort(-sizes)[: 4 * _MOST_PARTS] if k and sizes[k] > 10]
     outer = [_outer_share(area, shown) > _OUTER for area in areas]
     outer = outer if any(outer) else [k == 0 for k in range(len(areas))]

@@ -10,6 +10,7 @@ from ..geometry.volume import BAND
 from ..solid.first_pass import FirstPass
 from ..wire.data import PointCloud
 from .forms import Form
+from .ink import Ink
 from .lens import Lens
 from .straightening import STRAIGHT, Bend, straightening
 
@@ -47,6 +48,10 @@ class Evidence:
         """Whether what is drawn on one side belongs on the other too. A house has its door on just one."""
         return 0 in self.mirrors and self.first.category in ("gun", "vehicle")
 
+    @property
+    def is_meant_round(self) -> bool:
+        return self.first.category in ("lamp", "vessel")
+
     def shown(self, size: int) -> np.ndarray:
         """The silhouette, as a [row, column] raster of the canvas."""
         return cv2.resize(self.first.visible.outline.astype(np.float32), (size, size)) > 0
@@ -66,7 +71,7 @@ class Evidence:
         return replace(self, values=self.values[box], origin=self.origin + self.cell * np.array([s.start for s in box]))
 
 
-def evidence_of(first: FirstPass, surface: PointCloud, lens: Lens) -> Evidence:
+def evidence_of(first: FirstPass, surface: PointCloud, lens: Lens, ink: Ink) -> Evidence:
     """`surface` is a few points of the soft mesh. The lens is moved so that the object frame is centred on it."""
     bend, back = straightening(surface, lens) if lens.ruled else (STRAIGHT, STRAIGHT)
     points = lens.unproject(bend(surface.points))
@@ -81,6 +86,8 @@ def evidence_of(first: FirstPass, surface: PointCloud, lens: Lens) -> Evidence:
     solid = (first.solid.at(seen) / BAND).clip(-1, 1)
     sure = (2 - depth / (_SKIN / 1.5)).clip(HIDDEN, 1).astype(np.float32)
     values = solid * np.where(solid > 0, sure, sure**1.5)  # Hollows that the network makes up are its commonest error.
+    if ink.hidden is not None:  # Nothing is known of what lies under another layer.
+        values[ink.hidden[cells_of(seen, len(ink.hidden))] & (depth < FAR / 2)] = -0.01
 
     centre, mirrors = (low + high) / 2, []
     for axis in (0, 2):
@@ -96,12 +103,13 @@ def evidence_of(first: FirstPass, surface: PointCloud, lens: Lens) -> Evidence:
 
 def grown_cells(mask: np.ndarray, times: int = 1) -> np.ndarray:
     """With all the neighbours of its cells."""
-    for axis in times * [0, 1, 2]:
-        mask, before = np.moveaxis(mask.copy(), axis, 0), np.moveaxis(mask, axis, 0)
-        mask[1:] |= before[:-1]
-        mask[:-1] |= before[1:]
-        mask = np.moveaxis(mask, 0, axis)
-    return mask
+    padded = np.zeros(np.add(mask.shape, times), bool)
+    padded[:-times, :-times, :-times] = mask
+    flat = padded.ravel()  # With the margin, the grid can be treated as flat.
+    for stride in padded.strides * times:
+        flat[stride:] |= flat[:-stride].copy()
+        flat[:-stride] |= flat[stride:].copy()
+    return padded[:-times, :-times, :-times]
 
 
 def _front_at(first: FirstPass, points: np.ndarray) -> np.ndarray:

@@ -26,11 +26,11 @@ def fitted(model: Model, ink: Ink, loose: tuple[float, ...], tied: tuple[float, 
     as they are, and if there are any, so does the lens.
     """
     lens, ties = model.lens, own_ties(model.forms, settled, model.lens.facing)
-    steady = bool(settled) or lens.facing is not None
+    steady = bool(settled) or lens.held or lens.facing is not None
     prior = np.r_[np.concatenate([form.values for form in model.forms]), np.zeros(6)]
     firmness, state = _firmness(model, steady), prior.copy()
     for number, reach in enumerate(loose + tied):
-        state, covariance = _round(model, ink, reach, ties, state, prior, firmness)
+        state, covariance = _round(model, ink, reach, ties, state, prior, firmness, steady)
         if tied and number == len(loose) - 1:
             ties, state = likely_ties(model.forms, ties, state, covariance)
         state[:-6] = ties.enforced(state[:-6])
@@ -55,7 +55,14 @@ def _firmness(model: Model, steady: bool) -> np.ndarray:
 
 
 def _round(
-    model: Model, ink: Ink, reach: float, ties: Ties, state: np.ndarray, prior: np.ndarray, firmness: np.ndarray
+    model: Model,
+    ink: Ink,
+    reach: float,
+    ties: Ties,
+    state: np.ndarray,
+    prior: np.ndarray,
+    firmness: np.ndarray,
+    steady: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The solid is built once, and its lines are paired with the ink a few times. Gives the state's covariance too."""
     solid = model.draft
@@ -64,7 +71,7 @@ def _round(
         return state, np.zeros_like(firmness)
     own = ties.matrix
     free = np.block([[own, np.zeros((len(own), 6))], [np.zeros((6, own.shape[1])), np.eye(6)]])
-    slopes = _slopes(model, solid) @ free
+    slopes = _slopes(model, solid, steady) @ free
     stiffness, pull = firmness.copy(), firmness @ (prior - state)
     for form, start, stop in zip(model.forms, starts, starts[1:]):
         strains = form.strains(_probes(form)) / _STRAIN
@@ -98,7 +105,7 @@ def _probes(form: Form) -> np.ndarray:
     return form.values + _STEP * np.eye(len(form.values) + 1, len(form.values), -1)
 
 
-def _slopes(model: Model, solid: Solid) -> np.ndarray:
+def _slopes(model: Model, solid: Solid, steady: bool) -> np.ndarray:
     """(N, P + 6) how fast each point of the solid's lines moves across its line, by each number and by the lens.
 
     A line is where two faces meet, so it moves as their two planes do, even if they are of different forms.
@@ -109,7 +116,8 @@ def _slopes(model: Model, solid: Solid) -> np.ndarray:
         return dots(lens.project(points)[:, :2] - edges.points, edges.normals) / _STEP
 
     slopes = np.zeros((len(edges.points), starts[-1] + 6))
-    slopes[:, -6:] = np.column_stack([across(model.lens.nudged(way), edges.at) for way in _STEP * np.eye(6)])
+    if not steady:
+        slopes[:, -6:] = np.column_stack([across(model.lens.nudged(way), edges.at) for way in _STEP * np.eye(6)])
     gradient = np.column_stack([across(model.lens, edges.at + way) for way in _STEP * np.eye(3)])
     normals = solid.normals[edges.sides]
     along, cosines = np.einsum("nsi,ni->ns", normals, gradient), dots(normals[:, 0], normals[:, 1])[:, None]

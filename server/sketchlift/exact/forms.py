@@ -15,11 +15,12 @@ _SMOOTH = np.radians(28)  # An arc that meets its neighbour at less than this is
 Pairs = list[tuple[int, int]]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Form(ABC):
-    """It is added to the forms before it, or else `cut` from them."""
+    """It is added to the forms before it, or else `cut` from them. Those of one `part` stay or go together."""
 
     cut: bool = False
+    part: int = 0
 
     @property
     @abstractmethod
@@ -33,6 +34,9 @@ class Form(ABC):
 
     @abstractmethod
     def shaped(self, values: np.ndarray) -> Self: ...
+
+    def moved(self, offset: np.ndarray) -> Self:
+        return self.shaped(self.values + np.append(offset, [0, 0])[self.measures])
 
     @abstractmethod
     def vertices(self, values: np.ndarray, segments: int) -> np.ndarray:
@@ -75,7 +79,7 @@ class Form(ABC):
         return values[..., :0]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Profiled(Form):
     """A form made of a profile and an axis. Its numbers are the profile's edges, then the two that `place` it."""
 
@@ -120,7 +124,7 @@ class Profiled(Form):
         return [(i, j, column[kind]) for i, (j, kind) in edges if kind in column]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Extrusion(Profiled):
     """The profile lies across the axis, and runs along it between the two levels in `place`."""
 
@@ -158,7 +162,7 @@ class Extrusion(Profiled):
         return replace(self, profile=self.profile.flipped(self.plane.index(axis)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lathe(Profiled):
     """The profile's u is a radius and its v runs along the axis, which crosses its `plane` at `place`.
 

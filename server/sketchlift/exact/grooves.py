@@ -47,7 +47,7 @@ def with_grooves(model: Model, ink: Ink, both_sides: bool) -> Model:
 def _runs(model: Model, ink: Ink) -> list[np.ndarray]:
     """Each unbroken stretch of spare ink, as (N, 3) points on the solid."""
     solid = model.draft
-    spare = np.flatnonzero(spare_ink(model, ink, PLAINLY))
+    spare = np.flatnonzero(spare_ink(model, ink, PLAINLY) & ~ink.outer)
     faces, depths = solid.first_hits(ink.points[spare])
     # Ink inside a vessel or along a handle is one of their own outlines, a little misplaced.
     smooth = np.array([isinstance(form, Lathe if form.cut else Sweep) for form in model.forms])

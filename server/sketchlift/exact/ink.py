@@ -15,7 +15,7 @@ SPACING = 0.02  # Of the points along a line, in canvas units.
 _TURN_LENGTH = 0.05  # Two lines at right angles count as twice this far apart, so a line pairs with one along it.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Marks:
     """(N, 2) canvas `points` on lines, and the lines' unit `normals` there. `outer` (N,) marks those that have
     the background beside them."""
@@ -44,12 +44,38 @@ class Marks:
         return self.tree.query(others.keys)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ink(Marks):
-    """`lines` has the same points. `outline` is a map of how far inside the soft silhouette each pixel is."""
+    """`lines` has the same points. `outline` is a map of how far inside the soft silhouette each pixel is.
+
+    The square raster `hidden` shows where other parts are drawn, so that a form's own lines may be missing there.
+    """
 
     lines: Lines
     outline: np.ndarray
+    hidden: np.ndarray | None = None
+
+    @cached_property
+    def plain(self) -> cKDTree:
+        return cKDTree(self.points, balanced_tree=False, compact_nodes=False)
+
+    def gaps(self, points: np.ndarray) -> np.ndarray:
+        """How far (N, 2) canvas points are from any ink."""
+        return self.plain.query(points)[0]
+
+    def hides(self, points: np.ndarray) -> np.ndarray:
+        return np.zeros(len(points), bool) if self.hidden is None else self.hidden[cells_of(points, len(self.hidden))]
+
+    def overshoot(self, points: np.ndarray) -> np.ndarray:
+        """How far (N, 2) canvas points are outside the silhouette, unless they are hidden."""
+        return np.where(self.hides(points), 0, -self.inset(points))
+
+    def only(self, wanted: np.ndarray) -> "Ink":
+        """The points that (N,) `wanted` picks. A line that loses some is cut there."""
+        starts = np.r_[True, ~wanted[:-1]] | (np.diff(self.lines.owner, prepend=-1) > 0)
+        counts = np.diff(np.flatnonzero(starts[wanted]), append=wanted.sum())
+        points = self.points[wanted]
+        return Ink(points, self.normals[wanted], self.outer[wanted], Lines(points, counts), self.outline, self.hidden)
 
     def inset(self, points: np.ndarray) -> np.ndarray:
         """How far (N, 2) canvas points are inside the silhouette."""

@@ -5,10 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 from manifold3d import Manifold
+from scipy.spatial import cKDTree
 
 from ..geometry.vectors import unit
+from ..wire.data import Mesh
 from .forms import Extrusion, Form
+from .lens import Lens
 from .model import DRAFT, Model, manifold_of
+from .sampling import cloud_on
 from .sweep import Sweep
 
 _WIDEST_GAP = 0.22
@@ -41,6 +45,21 @@ def joined(model: Model) -> Model:
         else:
             lost.add(number)
     return Model(tuple(form for number, form in enumerate(forms) if number not in lost), model.lens)
+
+
+def together(model: Model, other: Model) -> Model:
+    """Their lenses differ only by a shift. The other is moved across a small gap, so that the two meet."""
+    other = _moved(other, (other.lens.shift - model.lens.shift) @ model.lens.turn, model.lens)
+    gap = model.draft.manifold.min_gap(other.draft.manifold, _WIDEST_GAP)
+    if gap < _WIDEST_GAP / 2 and (model.draft.manifold ^ other.draft.manifold).volume() < 1e-4:
+        here, there = (cloud_on(Mesh(each.draft.vertices, each.draft.faces), 0.02) for each in (model, other))
+        gaps, nearest = cKDTree(here.points).query(there.points, distance_upper_bound=_WIDEST_GAP)
+        other = _moved(other, -(gap + _BITE) * here.normals[nearest[gaps.argmin()]], model.lens)
+    return model.plus(other.forms)
+
+
+def _moved(model: Model, offset: np.ndarray, lens: Lens) -> Model:
+    return Model(tuple(form.moved(offset) for form in model.forms), lens)
 
 
 def _stretched(form: Form, length: float) -> Iterator[Form]:

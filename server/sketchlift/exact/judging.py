@@ -21,7 +21,7 @@ def misfit(solid: Solid, ink: Ink, reach: float) -> tuple[float, float]:
     if not len(edges.points):
         return len(ink.points) * SPACING, np.inf
     missed, extra = (np.minimum(a.nearest(b)[0] / reach, 1) ** 2 for a, b in ((edges, ink), (ink, edges)))
-    return missed.sum() * SPACING, extra @ np.where(edges.faint, _FAINT, 1) * SPACING
+    return missed.sum() * SPACING, extra @ np.where(edges.faint | ink.hides(edges.points), _FAINT, 1) * SPACING
 
 
 def cost(model: Model, ink: Ink, reach: float) -> float:
@@ -63,9 +63,12 @@ def beside_share(model: Model, ink: Ink) -> float:
 
 def stray_share(solid: Solid, ink: Ink) -> float:
     """The share of the solid's lines that have no ink. A gentle crease needs none, nor does a gap in the outline."""
+    return float(np.mean(strays(solid, ink))) if len(solid.edges.points) else 1
+
+
+def strays(solid: Solid, ink: Ink) -> np.ndarray:
+    """(N,) which points of the solid's lines those are."""
     edges = solid.edges
-    if not len(edges.points):
-        return 1
     distances = ink.nearest(edges)[0]
     in_gap = edges.outer & (distances > 0.06) & (np.abs(ink.inset(edges.points)) < 0.03)
-    return float(np.mean((distances > _slack(solid, ink)) & ~edges.faint & ~in_gap))
+    return (distances > _slack(solid, ink)) & ~edges.faint & ~in_gap & ~ink.hides(edges.points)

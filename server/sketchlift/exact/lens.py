@@ -26,6 +26,7 @@ class Lens:
     """The (3, 3) `turn` and then the (3,) `shift` take the object frame to one whose eye is at z = 1 / `strength`.
 
     It is `ruled` if the drawing's straight lines gave it, and `known` if its strength is that of the artist's own view.
+    Fitting does not move one that is `held`.
     """
 
     turn: np.ndarray
@@ -33,6 +34,7 @@ class Lens:
     strength: float = 0
     ruled: bool = False
     known: bool = False
+    held: bool = False
 
     @cached_property
     def matrix(self) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 from manifold3d import Manifold, Mesh64
@@ -26,6 +27,13 @@ class Model:
     @cached_property
     def draft(self) -> "Solid":
         return built(self, DRAFT)
+
+    @cached_property
+    def uncut(self) -> "Model":
+        return self.only([not form.cut for form in self.forms])
+
+    def only(self, wanted: list[bool]) -> "Model":
+        return self if all(wanted) else Model(tuple(compress(self.forms, wanted)), self.lens)
 
     def plus(self, forms: Iterable[Form]) -> "Model":
         more = tuple(forms)
@@ -109,20 +117,24 @@ def built(model: Model, segments: int) -> Solid:
     whole, sources = Manifold(), []
     owners: list[int] = []
     for number, form in enumerate(model.forms):
-        faces, polygons = form.faces(segments)
-        vertices = form.vertices(form.values, segments)
-        part = _manifold(vertices, faces, polygons + len(owners))
+        part, largest = _part(form, segments, len(owners))
         whole = whole - part if form.cut else whole + part
-        # Any triangle of a polygon says how its plane moves. The largest says it best.
-        order = np.argsort(np.abs(face_crosses(vertices, faces)).sum(1))
-        largest = np.zeros((polygons.max() + 1, 3), int)
-        largest[polygons[order]] = faces[order]
         sources.append(largest)
         owners += [number] * len(largest)
     mesh = whole.to_mesh64()
     names = np.asarray(mesh.face_id, int)
     vertices, faces = np.array(mesh.vert_properties)[:, :3], np.asarray(mesh.tri_verts, int)
     return Solid(whole, vertices, faces, np.array(owners)[names], np.concatenate(sources)[names], model.lens)
+
+
+@lru_cache(64)  # Each trial of a further form builds the earlier ones again.
+def _part(form: Form, segments: int, first: int) -> tuple[Manifold, np.ndarray]:
+    """With its polygons numbered from `first`; and the largest triangle of each, which best says how it moves."""
+    (faces, polygons), vertices = form.faces(segments), form.vertices(form.values, segments)
+    order = np.argsort(np.abs(face_crosses(vertices, faces)).sum(1))
+    largest = np.zeros((polygons.max() + 1, 3), int)
+    largest[polygons[order]] = faces[order]
+    return _manifold(vertices, faces, polygons + first), largest
 
 
 def manifold_of(form: Form, segments: int) -> Manifold:

@@ -2,13 +2,12 @@
 
 import numpy as np
 from manifold3d import Manifold, Mesh64
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
+from ..geometry.topology import discs, pieces_of
 from ..geometry.vectors import dots, face_crosses, unit
 from ..wire.data import Mesh
-from .model import edges_of
+from .model import edges_of, triangles_of
 
 _SLIVER = 2e-5  # A feature this thin is only the rounding of a union.
 
@@ -20,11 +19,26 @@ def polygonal(manifold: Manifold) -> Mesh | None:
     vertices, faces, groups = _grouped(merged)
     if not len(faces):
         return None
-    # Where forms touch along an edge, a reader that welds vertices would pinch the mesh. So they are drawn apart.
-    for vertex in np.unique(cKDTree(vertices).query_pairs(_SLIVER / 4, output_type="ndarray")):
+    return Mesh(_apart(vertices, faces), faces.astype(np.int32), polygons=discs(faces, groups))
+
+
+def with_triangles(mesh: Mesh, soft: Mesh) -> Mesh:
+    """The union of a mesh of polygons and one of triangles, whose faces stay apart except where they are cut."""
+    assert mesh.polygons is not None
+    own = Manifold(Mesh64(mesh.vertices, mesh.faces.astype(np.uint64), face_id=mesh.polygons.astype(np.uint64)))
+    both = (own + triangles_of(soft.vertices, soft.faces)).to_mesh64()
+    vertices, faces, names = np.array(both.vert_properties), np.asarray(both.tri_verts, int), np.asarray(both.face_id)
+    sides = edges_of(faces)[1]
+    numbers = pieces_of(sides[names[sides[:, 0]] == names[sides[:, 1]]], len(faces))
+    return Mesh(_apart(vertices, faces), faces.astype(np.int32), polygons=discs(faces, numbers))
+
+
+def _apart(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """Where forms touch along an edge, a reader that welds vertices would pinch the mesh. So they are drawn apart."""
+    for vertex in np.unique(cKDTree(vertices, balanced_tree=False).query_pairs(_SLIVER / 4, output_type="ndarray")):
         inward = vertices[faces[(faces == vertex).any(1)]].mean((0, 1)) - vertices[vertex]
         vertices[vertex] += _SLIVER * unit(inward[None])[0]
-    return Mesh(vertices, faces.astype(np.int32), polygons=_discs(faces, groups))
+    return vertices
 
 
 def _grouped(manifold: Manifold) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -34,25 +48,4 @@ def _grouped(manifold: Manifold) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     names, normals, sides = np.asarray(mesh.face_id), unit(face_crosses(vertices, faces)), edges_of(faces)[1]
     a, b = sides.T
     same = sides[(names[a] == names[b]) | (dots(normals[a], normals[b]) > 1 - 1e-10)]
-    return vertices, faces, connected_components(coo_matrix((np.ones(len(same)), same.T), (len(faces),) * 2), False)[1]
-
-
-def _discs(faces: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """A group that has a hole is split. Each disc grows by triangles that bring it a new vertex, so it never closes."""
-    corners = np.bincount(np.unique(groups[:, None].astype(np.int64) << 32 | faces) >> 32)
-    polygons, count = groups.astype(np.int32), len(corners)
-    for group in np.flatnonzero(corners != np.bincount(groups) + 2):
-        members = dict(zip(np.flatnonzero(groups == group).tolist(), faces[groups == group].tolist()))
-        beyond = {(t[k], t[k - 1]): (face, t[k - 2]) for face, t in members.items() for k in range(3)}
-        while members:
-            face, (a, b, c) = members.popitem()
-            polygons[face], used, rim = count, {a, b, c}, [(a, b), (b, c), (c, a)]
-            for start, stop in rim:
-                face, apex = beyond.get((start, stop), (-1, -1))
-                if face in members and apex not in used:
-                    del members[face]
-                    polygons[face] = count
-                    used.add(apex)
-                    rim += [(start, apex), (apex, stop)]
-            count += 1
-    return np.unique(polygons, return_inverse=True)[1].astype(np.int32)
+    return vertices, faces, pieces_of(same, len(faces))

@@ -48,13 +48,20 @@ class Profile:
 
     def steps(self, segments: int) -> np.ndarray:
         """(N,) the straight pieces that each edge is made of, where a whole circle has `segments`."""
+        return np.maximum(np.ceil(self._circles * segments - 1e-6), 1).astype(int)
+
+    @cached_property
+    def _circles(self) -> np.ndarray:
+        """(N,) each edge's share of a circle's segments. A small fillet needs fewer."""
         lengths = np.hypot(*(self.edges[self.following, :2] - self.edges[:, :2]).T)
-        share = np.where(self.types == HALF, 1, (lengths / 0.25).clip(0.7, 1))  # A small fillet needs fewer.
-        return np.ceil(np.abs(self.edges[:, 2]) / np.pi * segments * share - 1e-6).clip(1).astype(int)
+        return np.abs(self.edges[:, 2]) / np.pi * np.where(self.types == HALF, 1, (lengths / 0.25).clip(0.7, 1))
 
     def points(self, segments: int, edges: np.ndarray | None = None) -> np.ndarray:
         """(..., M, 2) points round the loops; for other (..., N, 3) `edges`, the points that answer to its own."""
-        edges, steps = self.edges if edges is None else edges, self.steps(segments)
+        edges = self.edges if edges is None else edges
+        if not edges[..., 2].any():
+            return edges[..., :2]
+        steps = self.steps(segments)
         edge = np.repeat(np.arange(len(steps)), steps)
         t = (np.arange(len(edge)) - (np.cumsum(steps) - steps)[edge]) / steps[edge]
         corners, bend = edges[..., 0] + 1j * edges[..., 1], edges[..., edge, 2]

@@ -49,6 +49,6 @@ def _loop(points: np.ndarray, weights: np.ndarray, price: float, small: float) -
     for column in (0, 1):
         twins = np.where(np.arange(2) == column, 2 * middle - few, few)
         gaps = np.abs((twins @ [1, 1j])[:, None] - points @ [1, 1j]).min(1)
-        if gaps.mean() < _LOPSIDED * min(1, np.ptp(points[:, column])) and gaps.max() < 4 * _LOPSIDED:
+        if gaps.mean() < _LOPSIDED * np.ptp(points[:, column]).clip(0.6, 1) and gaps.max() < 4 * _LOPSIDED:
             return traced_symmetric(points, weights, price, column, middle[column]) or plain
     return plain

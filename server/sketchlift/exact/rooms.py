@@ -1,5 +1,7 @@
 """The areas between the lines of a drawing, which need not be closed."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..geometry.frames import pixel_centres
@@ -15,6 +17,7 @@ PIXEL = 2 / SIZE
 _GAP = 0.07
 
 
+@lru_cache(1)
 def rooms_of(ink: Ink) -> np.ndarray:
     """(2, rows, columns) a number for each pixel's basin in the watershed of the distance to the ink; and for its room.
 
@@ -40,8 +43,11 @@ def outlines_of(mask: np.ndarray) -> list[Contour]:
     return [] if region is None else contours_of(blurred(region, 0.7) - 0.5, np.full(2, PIXEL / 2 - 1), PIXEL)
 
 
-def drawn_end(form: Extrusion, lens: Lens, rooms: np.ndarray) -> list[Contour]:
-    """In its own plane, the outline that the ink gives to the end of an extrusion that faces the eye."""
+def drawn_end(form: Extrusion, lens: Lens, rooms: np.ndarray, partial: bool) -> list[Contour]:
+    """In its own plane, the outline that the ink gives to the end of an extrusion that faces the eye.
+
+    One that is `partial` may have been found over just a part of its room.
+    """
     toward = lens.turn[2, form.axis]
     if abs(toward) < 0.25:
         return []
@@ -54,6 +60,7 @@ def drawn_end(form: Extrusion, lens: Lens, rooms: np.ndarray) -> list[Contour]:
     for areas in rooms:
         share = (np.bincount(areas.ravel(), within.ravel()) / np.bincount(areas.ravel()).clip(1))[areas]
         inside = np.where(np.abs(share - 0.5) < 0.22, inside, share > 0.5)
+    inside = share > 0.2 if partial else inside
     outlines = outlines_of(inside)
     way = 1 if toward > 0 else -1
     return [(lens.onto(points, form.axis, level)[::way, form.plane], weights[::way]) for points, weights in outlines]

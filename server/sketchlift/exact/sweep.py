@@ -12,7 +12,7 @@ from .forms import RADIUS, Form, Pairs, quads_between, segments_for, with_caps
 from .profile import FINEST
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sweep(Form):
     """(K, 3) `controls` of a B-spline, and the `radii` at its two ends. It is round unless it has `sides`."""
 
