@@ -3,7 +3,7 @@
 import bpy
 
 from . import edit_settings, settings
-from .ui import editing, marking, menus, operators, panel, rigging, set_up, waiting
+from .ui import editing, marking, menus, operators, page, panel, rigging, set_up, waiting
 from .work import background, server, setting_up
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
@@ -12,6 +12,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         *edit_settings.CLASSES,
         *operators.CLASSES,
         marking.Mark,
+        page.Overrule,
         *panel.CLASSES,
         *editing.CLASSES,
         *rigging.CLASSES,

@@ -15,6 +15,7 @@ DEFAULTS: dict[str, float] = {
     "surface": 0,
     "flip_depth": False,
     "thickness": 1.0,
+    "subjects": 0,
     "sensitivity": data.Options.sensitivity,
     **{f"crop_{side}": 0.0 for side in ("left", "top", "right", "bottom")},
 }

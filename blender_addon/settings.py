@@ -35,6 +35,9 @@ _TIPS = {
     ("device", "cpu"): "The processor, which leaves the graphics card's memory to Blender",
     ("device", "cuda"): "An NVIDIA graphics card",
     ("device", "mps"): "The graphics of an Apple silicon Mac",
+    ("subjects", "auto"): "An object for each thing on the page, without notes, ground lines and other clutter",
+    ("subjects", "one"): "One object for all that is taken",
+    ("subjects", "all"): "One object for every mark, clutter included",
     ("category", "auto"): "Let Sketchlift decide",
     ("view", "auto"): "Let Sketchlift decide",
 }
@@ -73,6 +76,7 @@ def _hints(access: Callable[[str], dict[str, object]]) -> dict[str, object]:
             **access("view"),
         ),
         "surface": _choice("surface", "Surface", "Whether it is soft or made of exact forms", "", **access("surface")),
+        "subjects": _choice("subjects", "Objects", "How the page is divided", "", **access("subjects")),
         "flip_depth": BoolProperty(
             name="Flip Depth",
             description="Swap near and far, for a drawing that reads both ways",
@@ -90,7 +94,7 @@ def _hints(access: Callable[[str], dict[str, object]]) -> dict[str, object]:
         "sensitivity": share(
             "sensitivity",
             "Sensitivity",
-            "Raise it to find faint lines in an image, and lower it to lose smudges and ruled lines",
+            "Raise it to find faint lines in an image, and lower it to lose smudges",
             1,
         ),
     } | {
@@ -219,7 +223,10 @@ class SceneSettings(bpy.types.PropertyGroup):
 
     def options(self) -> data.Options:
         return data.Options(
-            **{name: getattr(self, name) for name in ("quality", "symmetry", "sensitivity", *hints.OF_DEPTH)},
+            **{
+                name: getattr(self, name)
+                for name in ("quality", "symmetry", "subjects", "sensitivity", *hints.OF_DEPTH)
+            },
             faces=self.faces if self.limit_faces else None,
             crop=(self.crop_left, self.crop_top, self.crop_right, self.crop_bottom),
         )
@@ -233,7 +240,8 @@ class Hints(bpy.types.PropertyGroup):
     """On each drawing, which is an object, an image or annotations."""
 
 
-Hints.__annotations__ = _hints(lambda name: {})
+# `overruled` is JSON: for each piece that the artist has taken or left out, which of the two, and its corners.
+Hints.__annotations__ = _hints(lambda name: {}) | {"overruled": StringProperty()}
 
 
 class Original(bpy.types.PropertyGroup):
@@ -253,6 +261,9 @@ class Link(bpy.types.PropertyGroup):
     layer: StringProperty()  # Empty for a mesh of all layers.
     strokes: StringProperty()  # With `box`, the selection that it was made from. Empty for all strokes.
     box: FloatVectorProperty(size=6)
+    slot: IntProperty()  # With `corners` and `digest`, which of its drawing's subjects it is, as in scene/slots.py.
+    corners: FloatVectorProperty(size=12)
+    digest: StringProperty()
     reshaped: BoolProperty()  # Rebuilt from points that the artist had edited.
     home: FloatVectorProperty()  # Where a variation was put.
     serial: IntProperty()  # Of a source's meshes, the highest is the one that is made again.

@@ -12,6 +12,7 @@ from ..arrays import FRONT, bounds, moved, placed
 from ..link import data, errors
 from ..scene.links import find, side_of
 from ..scene.selections import Selection
+from ..scene.slots import Slot
 from ..steps import Routine
 from . import images
 from .edge_on import drawn_edge_on
@@ -29,7 +30,9 @@ class Capture:
     """`to_world` (4, 4) places the drawing's sketch frame, and `base` the source's own space.
 
     `source` is a session_uid. `layer` is empty unless layers are built one by one.
-    `left_out` counts the strokes of the whole source that were drawn edge-on.
+    `left_out` counts the strokes of the whole source that were drawn edge-on. `marks` name the strokes.
+    `overruled` is the artist's word on what is taken. A capture of one subject has its `slot`, and options by which
+    it is `chosen` from the drawing.
     """
 
     source: int
@@ -41,13 +44,17 @@ class Capture:
     selection: Selection | None = None
     left_out: int = 0
     side: data.Strokes | None = None
+    marks: np.ndarray | None = None
+    overruled: str = ""
+    chosen: data.Options | None = None
+    slot: Slot | None = None
 
     def digest(self) -> Digest:
         """The same for the same drawing in the same colours."""
-        return _checksum(self.drawing), _checksum(self.side or b"")
+        return checksum(self.drawing) ^ zlib.crc32(self.overruled.encode()), checksum(self.side or b"")
 
 
-def _checksum(drawing: data.Drawing) -> int:
+def checksum(drawing: data.Drawing) -> int:
     if not isinstance(drawing, data.Strokes):
         return zlib.crc32(drawing if isinstance(drawing, bytes) else np.ascontiguousarray(drawing).data)
     found = 0
@@ -99,8 +106,11 @@ def capture(source: bpy.types.ID, view: View | None, whole: bool = False) -> Rou
                 ink = inks[layer].taken(picks)
                 selection = _selection(ink, every.marks[~wanted], base) if selected_only else None
                 drawing, title = page.flattened(ink), f"{name} {layer}".strip()
-                captures.append(Capture(uid, title, *drawing, base, layer, selection, int(edge_on.sum())))
+                captures.append(
+                    Capture(uid, title, *drawing, base, layer, selection, int(edge_on.sum()), marks=ink.marks)
+                )
     yield None
+    captures[0] = replace(captures[0], overruled=find(uid).sketchlift_hints.overruled)
     return captures if captures[0].layer else [replace(captures[0], side=_side(find(uid), captures[0].selection))]
 
 

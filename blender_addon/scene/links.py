@@ -79,10 +79,12 @@ def side_of(source: bpy.types.ID, selection: Selection | None) -> bpy.types.Obje
     return next(iter(made_for(source, "SIDE", selection) or made_for(source, "SIDE", None)), None)
 
 
-def mesh_of(source: bpy.types.ID, layer: str, selection: Selection | None = None) -> bpy.types.Object | None:
+def mesh_of(
+    source: bpy.types.ID, layer: str, selection: Selection | None = None, slot: int | None = None
+) -> bpy.types.Object | None:
     """The mesh to make again. A layer that has none takes that of a layer which has gone, since it was renamed."""
     meshes = made_for(source, "MESH", selection)
-    found = [mesh for mesh in meshes if mesh.sketchlift.layer == layer]
+    found = [mesh for mesh in meshes if mesh.sketchlift.layer == layer and slot in (None, mesh.sketchlift.slot)]
     if layer and not found and isinstance(source, bpy.types.Object):
         found = [mesh for mesh in meshes if mesh.sketchlift.layer and mesh.sketchlift.layer not in source.data.layers]
     return next(iter(found), None)

@@ -10,7 +10,7 @@ from ..arrays import bounds, moved, shifted
 from ..link import errors
 from ..reading.capture import Capture
 from ..steps import Routine
-from . import armatures, materials, meshes, selections
+from . import armatures, materials, meshes, selections, slots
 from .edits import is_as_made, is_bare, protect, untouched
 from .geometry import Geometry
 from .links import (
@@ -44,10 +44,13 @@ class Built:
 
 def deliver(built: Built) -> Routine[str]:
     """Returns "new", "replaced", or "beside" if the last result had been edited."""
-    last = mesh_of(find(built.capture.source), built.capture.layer, built.capture.selection)
+    source, slot = find(built.capture.source), built.capture.slot
+    last = mesh_of(source, built.capture.layer, built.capture.selection, slot and slot.number)
     uid = last and last.session_uid
     if not (uid and (yield from untouched(uid))):
-        new = yield from add(built, "MESH", "Mesh", beside=bool(uid))
+        new = yield from add(
+            built, "MESH", "Mesh", beside=bool(uid or (built.upright and slot and slots.filled(source)))
+        )
         if uid and armatures.is_ours(armature := armatures.armature_of(find(uid))):
             armatures.add_armature(find(new), like=armature)
         return "beside" if uid else "new"
@@ -116,6 +119,7 @@ def _fill(thing: bpy.types.Object, built: Built) -> Routine[None]:
     to_own = np.eye(4) if built.upright else anchor @ np.linalg.inv(built.capture.base)
     thing.sketchlift.layer, thing.sketchlift_editing.standing = built.capture.layer, built.standing.ravel()
     selections.store(thing.sketchlift, built.capture.selection)
+    slots.store(thing.sketchlift, built.capture.slot)
     yield from meshes.put(thing, built.mesh.moved(to_own), built.smooth)
     yield None
     points = built.cloud.moved(to_own)
@@ -135,8 +139,19 @@ def _fill(thing: bpy.types.Object, built: Built) -> Routine[None]:
 def clear_variations(source: int, selection: selections.Selection | None, but: int | None = None) -> Routine[None]:
     """Those that the artist has changed in any way, or moved, stay."""
     for uid in [thing.session_uid for thing in made_for(find(source), "VARIATION", selection)]:
-        if uid != but and (yield from untouched(uid)) and is_bare(thing := find(uid)) and not _was_moved(thing):
-            _remove(thing)
+        if uid != but:
+            yield from _discard(uid)
+
+
+def clear_slots(source: int, wanted: set[int]) -> Routine[None]:
+    """The meshes of subjects that have gone, on the same terms."""
+    for uid in [thing.session_uid for slot, thing in slots.filled(find(source)).items() if slot not in wanted]:
+        yield from _discard(uid)
+
+
+def _discard(uid: int) -> Routine[None]:
+    if (yield from untouched(uid)) and is_bare(thing := find(uid)) and not _was_moved(thing):
+        _remove(thing)
 
 
 def _remove(thing: bpy.types.Object) -> None:
@@ -158,11 +173,13 @@ def keep(uid: int) -> Routine[None]:
         raise errors.InputError("This variation's drawing has been deleted, so it is yours to keep as it is.")
     source, selection = chosen.sketchlift.source.session_uid, selections.stored(chosen.sketchlift)
     last = mesh_of(chosen.sketchlift.source, "", selection)
-    can_go = chosen in originals() and is_bare(chosen)
+    can_go = chosen in originals() and is_bare(chosen) and (selection or len(slots.filled(find(source))) < 2)
     last_uid = can_go and last and last.sketchlift.upright == chosen.sketchlift.upright and last.session_uid
+    last_slot = last.sketchlift.slot if last else 0
     yield from clear_variations(source, selection, but=uid)
     if not (last_uid and (yield from untouched(last_uid)) and (yield from untouched(uid))):
         link_to(chosen := find(uid), "MESH", find(source))
+        chosen.sketchlift.slot = last_slot
         protect(chosen)
         return
 

@@ -5,8 +5,7 @@ import bpy
 from .. import hints
 from ..reading.sources import image_of, is_pencil, source_if_any
 from ..status import status
-from ..work import background
-from . import marking, set_up
+from . import marking, page, set_up
 from . import operators as op
 from .text import paragraph
 from .waiting import current
@@ -58,6 +57,9 @@ class Drawing(Sidebar):
         form.prop(settings, "source")
         if settings.source == "IMAGE":
             self.layout.template_ID(settings, "image", open="image.open")
+        if source:
+            _hint(self.form(), context, "subjects")
+        page.draw(self.layout, context)
         if image_of(source):
             self._ink(context)
         elif settings.source != "IMAGE":
@@ -68,13 +70,6 @@ class Drawing(Sidebar):
             marking.draw(self.layout, context)
 
     def _ink(self, context: bpy.types.Context) -> None:
-        ink = background.state.ink
-        assert ink
-        icon = ink.icon()
-        if ink.problem:
-            paragraph(self.layout, context, ink.problem, failed=True)
-        else:
-            self.layout.template_icon(icon, scale=9)
         row = self.layout.row(align=True)
         _hint(row, context, "sensitivity")
         row.operator(op.RefreshInk.bl_idname, text="", icon="FILE_REFRESH")

@@ -59,6 +59,9 @@ def build(capture: Capture, recipe: Recipe, report: Report) -> Routine[tuple[Bui
     """With the category that the drawing was read as."""
     if (surfaces := getattr(capture.drawing, "surfaces", None)) is not None and (surfaces > _SOFT).any():
         recipe = replace(recipe, quads=0)
+    chosen = capture.chosen or data.Options(subjects=recipe.options.subjects.replace("auto", "one"))
+    options = replace(recipe.options, subjects=chosen.subjects, take=chosen.take, leave=chosen.leave)
+    recipe = replace(recipe, options=options)
     result = yield from made(data.Request("reconstruct", capture.drawing, capture.side, recipe.options), recipe, report)
     # Layers stand upright only together, and each would be stood by itself.
     upright, matrix = recipe.upright and not capture.layer, capture.to_world

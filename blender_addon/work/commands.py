@@ -11,10 +11,11 @@ from ..arrays import bounds, moved, shifted
 from ..link import colours, data, errors
 from ..reading.capture import Capture, capture
 from ..reading.page import View
-from ..scene import meshes, results, selections, sketches
+from ..scene import meshes, results, selections, sketches, slots
 from ..scene.links import add_linked, find, side_of
 from ..scene.results import Built
 from ..steps import Pause, Routine
+from . import subjects
 from .asking import ask
 from .building import Recipe, build, geometry_of, made, reporter
 from .editing import catch_up
@@ -30,8 +31,22 @@ def generate(source: bpy.types.ID, view: View | None) -> Routine[str]:
     return message
 
 
-def make(captures: list[Capture], recipe: Recipe, leave_edit_mode: bool) -> Routine[tuple[str, bool]]:
-    """With whether data-blocks came or went. A layer that cannot be built does not stop the others."""
+def make(
+    captures: list[Capture], recipe: Recipe, leave_edit_mode: bool, settled: Recipe | None = None
+) -> Routine[tuple[str, bool]]:
+    """With whether data-blocks came or went. A layer or a subject that cannot be built does not stop the others.
+
+    Of several subjects, those that have not changed since they were made by this or the `settled` recipe are kept.
+    """
+    whole, every, left_out = captures[0], captures, 0
+    if not (whole.layer or whole.selection):
+        options = replace(recipe.options, subjects=recipe.options.subjects.replace("auto", "one"))
+        page = yield from subjects.read(whole, options if whole.side else recipe.options, reporter(0, 1))
+        every, left_out = subjects.separated(page, recipe), int((page.contents.owners < 0).sum())
+        captures = subjects.changed(every, settled or recipe) if len(every) > 1 else every
+    can_add = leave_edit_mode or not bpy.context.mode.startswith("EDIT")  # There, undo would not cover new objects.
+    if not can_add:
+        captures = [each for each in captures if not each.slot or each.slot.number in slots.filled(find(whole.source))]
     done, problems = [], ""
     for number, each in enumerate(captures):
         try:
@@ -39,26 +54,31 @@ def make(captures: list[Capture], recipe: Recipe, leave_edit_mode: bool) -> Rout
         except errors.InputError as error:
             if not done and number == len(captures) - 1:
                 raise
-            problems += f" {each.layer}: {error}"
+            problems += f" {each.layer or each.name}: {error}"
     yield from _commit(leave_edit_mode)
-    outcomes, blocks = set(), _images_and_materials()
+    outcomes, blocks = set(), _blocks()
+    if every[0].slot and can_add:
+        yield from results.clear_slots(whole.source, {each.slot.number for each in every if each.slot})
     for built, _ in done:
         outcomes.add((yield from results.deliver(built)))
         yield None
-    problems += yield from catch_up(captures[0].source)
-    faces = sum(len(built.mesh.sizes) for built, _ in done)
-    summary = f"Read as {done[0][1]}" if len(captures) == 1 else f"{len(done)} meshes"
-    notes = _BESIDE * ("beside" in outcomes) + _notes([built for built, _ in done], recipe) + problems
-    return f"{summary}: {faces:,} faces.{notes}", outcomes != {"replaced"} or blocks != _images_and_materials()
+    problems += yield from catch_up(whole.source)
+    faces, kept = sum(len(built.mesh.sizes) for built, _ in done), len(every) - len(captures)
+    summary = f"Read as {done[0][1]}" if len(done) == len(captures) == 1 else f"{len(done)} meshes"
+    notes = f" {kept} had not changed." * bool(kept) + f" Left out {left_out} more, shown under Drawing." * bool(
+        left_out
+    )
+    notes += _BESIDE * ("beside" in outcomes) + _notes(whole, [built for built, _ in done], recipe) + problems
+    return f"{summary}: {faces:,} faces.{notes}", bool(outcomes - {"replaced"}) or blocks != _blocks()
 
 
-def _images_and_materials() -> set[int]:
-    return {block.session_uid for block in (*bpy.data.images, *bpy.data.materials)}
+def _blocks() -> set[int]:
+    return {block.session_uid for block in (*bpy.data.objects, *bpy.data.images, *bpy.data.materials)}
 
 
-def _notes(done: list[Built], recipe: Recipe) -> str:
+def _notes(drawn: Capture, done: list[Built], recipe: Recipe) -> str:
     """What was not done as the artist asked."""
-    count = done[0].capture.left_out
+    count = drawn.left_out
     edge_on = (
         f" Left out {count} stroke{'s' * (count > 1)} drawn with the page edge-on: face the page, or use Side Sketch."
     )
@@ -111,7 +131,7 @@ def variations(source: bpy.types.ID, view: View | None) -> Routine[str]:
     for built in done:
         yield None
         yield from results.add(built, "VARIATION", "Variation", beside=True)
-    return "Select the variation that you like, and press Keep." + _notes(done, recipe)
+    return "Select the variation that you like, and press Keep." + _notes(main, done, recipe)
 
 
 def keep(variation: bpy.types.Object) -> Routine[str]:

@@ -90,6 +90,7 @@ def switch(uid: int, serial: int, remove: bool, make_again: Callable[[bpy.types.
     if (holder := history.holder_of(thing)) == thing:
         raise errors.InputError("The mesh has been changed since that edit, and going back would lose those changes.")
     commit(thing)
+    thing.sketchlift.digest = ""  # Or it would be kept, as a subject that has not changed.
     return f"{done} {(yield from make_again(holder))}"
 
 

@@ -1,6 +1,8 @@
-"""The panel's picture of the ink that is found in an image."""
+"""The panel's picture of what is taken from a page."""
 
+import contextlib
 from collections.abc import Hashable
+from dataclasses import replace
 
 import bpy
 import bpy.utils.previews
@@ -8,9 +10,11 @@ import numpy as np
 
 from ..link import data, errors
 from ..reading import images
+from ..reading.capture import Capture
 from ..reading.sources import image_of
 from ..status import redraw
 from ..steps import Routine, Runner
+from . import subjects
 from .asking import ask
 
 
@@ -37,13 +41,14 @@ class InkPicture:
 
     def advance(self, source: bpy.types.ID | None) -> None:
         try:
-            if self.wanted and (image := image_of(source)):
-                self.wanted, chosen = False, bpy.context.scene.sketchlift.options()
-                options = data.Options(sensitivity=chosen.sensitivity, crop=chosen.crop)
-                subject = (source.session_uid, image.session_uid, image.filepath, options)  # type: ignore[union-attr]
-                if subject != self._showing:
+            image, page = image_of(source), subjects.latest(source)
+            if self.wanted and source and (image or page):
+                self.wanted, options = False, subjects.of_page(bpy.context.scene.sketchlift.options())
+                drawing = (image.session_uid, image.filepath) if image else page and id(page.capture.drawing)
+                shown = (source.session_uid, drawing, options, source.sketchlift_hints.overruled)
+                if shown != self._showing:
                     self.stop()
-                    self._showing, self._runner = subject, Runner(self._make(image, image != source, options))
+                    self._showing, self._runner = shown, Runner(self._make(source, options))
             if self._runner and self._runner.advance():
                 self._runner = None
         except errors.SketchliftError as error:
@@ -61,8 +66,15 @@ class InkPicture:
         self.stop()
         bpy.utils.previews.remove(self._previews)
 
-    def _make(self, image: bpy.types.Image, as_shown: bool, options: data.Options) -> Routine[None]:
-        picture = yield from ask(data.Request("ink", (yield from images.content(image, as_shown)), options=options))
+    def _make(self, source: bpy.types.ID, options: data.Options) -> Routine[None]:
+        uid, overruled, page = source.session_uid, source.sketchlift_hints.overruled, subjects.latest(source)
+        if image := image_of(source):
+            capture = Capture(uid, "", (yield from images.content(image, image != source)), np.eye(4), np.eye(4))
+        elif page:
+            capture = page.capture
+        with contextlib.suppress(errors.InputError):  # A blank image is shown all the same.
+            options = (yield from subjects.read(replace(capture, overruled=overruled), options)).options
+        picture = yield from ask(data.Request("ink", capture.drawing, options=options))
         self.preview.image_size, self.problem = picture.pixels.shape[1::-1], ""
         self.preview.image_pixels.foreach_set(np.ascontiguousarray(picture.pixels[::-1]).view(np.int32).ravel())
         redraw()

@@ -75,7 +75,7 @@ class Live:
         def bring_to(goal: Recipe, these: list[Capture]) -> Routine[None]:
             good = {layer: [(digest, goal), (digest, recipe)] for layer, (digest, _) in wanted.items()}
             if stale := [each for each in these if self._shown.get(each.layer) not in good[each.layer]]:
-                message, added = yield from make(stale, goal, leave_edit_mode=False)
+                message, added = yield from make(stale, goal, leave_edit_mode=False, settled=recipe)
                 self._shown |= {each.layer: good[each.layer][0] for each in stale}
                 status.say(message)
                 if added:

@@ -14,6 +14,7 @@ from ..scene import slots
 from ..scene.links import find
 from ..steps import Routine
 from .asking import Report, ask
+from .building import Recipe
 
 _SAME_PIECE = 0.5  # Intersection over union.
 
@@ -32,22 +33,28 @@ class Page:
         return np.linalg.inv(self.capture.base) @ self.capture.to_world
 
 
-class Latest:
-    """The page that was read last, which is the one that the panel shows."""
+_latest: list[Page] = []
 
-    page: Page | None = None
+
+def latest(source: bpy.types.ID | None) -> Page | None:
+    """The page that was read last, if it is this source's. It is the one that the panel shows."""
+    return next((page for page in _latest if source and page.capture.source == source.session_uid), None)
+
+
+def of_page(options: data.Options) -> data.Options:
+    return data.Options(**{name: getattr(options, name) for name in ("sensitivity", "crop", "subjects")})
 
 
 def read(capture: Capture, options: data.Options, report: Report = lambda step, share: None) -> Routine[Page]:
     """The artist's word is kept by place, since a piece's number changes when another is drawn."""
-    options = data.Options(**{name: getattr(options, name) for name in ("sensitivity", "crop", "subjects", "device")})
+    options = replace(of_page(options), device=options.device)
     page = Page(capture, (yield from ask(data.Request("page", capture.drawing, options=options), report)), options)
     words = {number + 1: taken for taken, number in _matched(page, capture.overruled) if number is not None}
     take, leave = (tuple(number for number in words if words[number] == taken) for taken in (True, False))
-    if take or (len(leave) < (page.contents.owners >= 0).sum() and leave):
+    if take or (leave and np.delete(page.contents.owners, np.array(leave) - 1).max(initial=-1) >= 0):
         options = replace(options, take=take, leave=leave)
         page = Page(capture, (yield from ask(data.Request("page", capture.drawing, options=options), report)), options)
-    Latest.page = page
+    _latest[:] = [page]
     return page
 
 
@@ -62,8 +69,8 @@ def _matched(page: Page, overruled: str) -> list[tuple[bool, int | None]]:
 
 def overrule(source: bpy.types.ID, number: int) -> None:
     """Take the piece with this number if it is left out, and leave it out if it is taken."""
-    page, hints = Latest.page, source.sketchlift_hints
-    if not (page and page.capture.source == source.session_uid and 0 < number <= len(page.contents.owners)):
+    page, hints = latest(source), source.sketchlift_hints
+    if not (page and 0 < number <= len(page.contents.owners)):
         raise errors.InputError(f"The page has no piece {number}: press Sketch→Mesh to read it first.")
     matched = _matched(page, hints.overruled)
     taken = page.contents.owners >= 0
@@ -78,8 +85,7 @@ def overrule(source: bpy.types.ID, number: int) -> None:
     hints.overruled = json.dumps([*words, (bool(taken[number - 1]), corners.tolist())])
 
 
-def separated(page: Page, settings: str) -> list[Capture]:
-    """`settings` tells of all else that a mesh depends on."""
+def separated(page: Page, recipe: Recipe) -> list[Capture]:
     capture, contents = page.capture, page.contents
     pieces = [contents.owners == subject for subject in range(contents.count)]
     boxes = [np.array([contents.boxes[own, 0].min(0), contents.boxes[own, 1].max(0)]) for own in pieces]
@@ -91,15 +97,20 @@ def separated(page: Page, settings: str) -> list[Capture]:
         if isinstance(capture.drawing, data.Strokes):
             assert contents.stroke_pieces is not None and capture.marks is not None
             picks = np.r_[own, False][contents.stroke_pieces]
-            one = replace(capture, drawing=capture.drawing.only(picks), chosen=data.Options(subjects="all"))
-            content = _stroke_digest(capture.drawing.only(picks), capture.marks[picks], corners)
+            strokes = capture.drawing.only(picks)
+            one = replace(capture, drawing=strokes, chosen=data.Options(subjects="all"))
+            content = _stroke_digest(strokes, capture.marks[picks], corners)
         else:
             assert contents.digests is not None
             one = replace(capture, chosen=contents.only(subject, page.options))
             content = contents.digests[own].tobytes()
-        slot = slots.Slot(number, corners, hashlib.sha1(content).hexdigest()[:16] + " " + settings)
+        slot = slots.Slot(number, corners, f"{_digest(content)} {_digest(repr(recipe).encode())}")
         found.append(replace(one, slot=slot, name=f"{capture.name} {number + 1}" if number else capture.name))
     return found
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _stroke_digest(strokes: data.Strokes, marks: np.ndarray, corners: np.ndarray) -> bytes:
@@ -114,12 +125,12 @@ def _coarse(values: np.ndarray) -> np.ndarray:
     return np.round(values * 4099 + 0.37).astype(np.int64)  # Odd numbers, so that round values are not at a step.
 
 
-def changed(captures: Sequence[Capture], settled: str) -> list[Capture]:
-    """Those whose slot has no mesh of the same subject, made with the same settings or with the `settled` ones."""
+def changed(captures: Sequence[Capture], settled: Recipe) -> list[Capture]:
+    """Those whose slot has no mesh of the same subject, made with the same recipe or with the `settled` one."""
     meshes = slots.filled(find(captures[0].source))
 
     def is_current(slot: slots.Slot | None) -> bool:
         stored = slot and slot.number in meshes and meshes[slot.number].sketchlift.digest
-        return bool(slot and stored in (slot.digest, f"{slot.digest.split()[0]} {settled}"))
+        return bool(slot and stored in (slot.digest, f"{slot.digest.split()[0]} {_digest(repr(settled).encode())}"))
 
     return [each for each in captures if not is_current(each.slot)]

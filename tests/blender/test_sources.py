@@ -231,7 +231,7 @@ def test_a_packed_image_whose_file_has_gone_and_one_that_is_painted_on(addon, tm
 
 def test_the_panel_shows_the_ink_and_the_crop_and_sensitivity_choose_it(addon, tmp_path):
     image = drawn([oval(128, 256, 80)])
-    image.paste(drawn([oval(128, 256, 80)], ink=(215, 215, 215), size=(256, 512)), (256, 0))
+    image.paste(drawn([oval(128, 256, 80)], ink=(245, 245, 245), size=(256, 512)), (256, 0))
     image.save(tmp_path / "two.png")
     settings().source, settings().image = "IMAGE", bpy.data.images.load(str(tmp_path / "two.png"))
     ink = addon.work.background.state.ink

@@ -114,7 +114,7 @@ class ImagePage(Page):
     def _found(self, window: Window) -> tuple[Look, np.ndarray]:
         """With the marks and the solid areas of the subjects."""
         pixels = window.pixels_of(self._image)
-        look = look_at(flattened(pixels, self.paper.backing), self._network(), 8 * (self._options.sensitivity - 0.5))
+        look = look_at(flattened(pixels, self.paper.backing), self._network(), self._options.sensitivity)
         taken = look.taken & (look.marks | (look.solid > 0.5) | (look.lines > 0.3))
         if self._clear:  # Paint on transparency is the artist's word, where the network has any of it as a subject.
             opaque = pixels[..., 3] > 127
@@ -143,7 +143,7 @@ def _content(picture: np.ndarray, strictness: float) -> tuple[np.ndarray, np.nda
         raise InputError(_BLANK)
     if np.mean(np.abs(rim - colour).max(1) <= 2) < 0.7:
         return np.array([(0, 0), picture.shape[1::-1]]), None
-    left, top, width, height = cv2.boundingRect((away > min(FAINTEST, away.max() / 4)).view(np.uint8))
+    left, top, width, height = cv2.boundingRect((away > min(FAINTEST * strictness, away.max() / 4)).view(np.uint8))
     return np.array([[left, top], [left + width, top + height]]), colour
 
 

@@ -73,9 +73,11 @@ class Look:
 
 
 @torch.inference_mode()
-def look_at(picture: np.ndarray, network: PageNet, leaning: float = 0) -> Look:
-    """`picture` is RGB. A positive `leaning`, in logits, takes more."""
+def look_at(picture: np.ndarray, network: PageNet, sensitivity: float = 0.5) -> Look:
+    """`picture` is RGB. A higher `sensitivity` makes faint marks darker, and takes more of what is in doubt."""
     seen, shape = features(picture), np.array(picture.shape[:2])
+    if (leaning := 8 * (sensitivity - 0.5)) > 0:
+        seen = (seen * np.repeat([2**leaning, 2 ** (leaning / 2)], 3).astype(np.float32)).clip(-1, 1)
     room = np.maximum(-(-shape // STRIDE) * STRIDE, PAGE_SIZE)
     low = (room - shape) // 2
     inner = np.s_[low[0] : low[0] + shape[0], low[1] : low[1] + shape[1]]
