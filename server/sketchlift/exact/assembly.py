@@ -14,7 +14,7 @@ from .judging import cost, depth_errors, misfit, spare_ink, stray_share
 from .lens import Lens
 from .model import Model
 from .pockets import pocketed
-from .profile import FINEST, circle
+from .profile import FINEST, circle, rectangle
 from .proposal import Candidate, Cover
 from .regions import profile_of
 from .rooms import drawn_end, rooms_of
@@ -93,6 +93,9 @@ def _main(candidates: list[Candidate], cover: Cover, ink: Ink) -> Model:
         candidates += [
             Candidate(each, cover.share(evidence.inside(each))) for each in _as_drawn(form, lens, ink, (8, 1, 0.2))
         ]
+        if ink.hidden is not None:  # Another layer may hide much of a plain slab.
+            slab = replace(form, profile=rectangle(*np.quantile(form.profile.points(16), [0, 1], axis=0)))
+            candidates.append(Candidate(slab, candidates[0].gathers))
     trials = []
     for each in candidates:
         twins, cells = cover.with_twins(each.form)

@@ -50,6 +50,10 @@ def joined(model: Model) -> Model:
 def together(model: Model, other: Model) -> Model:
     """Their lenses differ only by a shift. The other is moved across a small gap, so that the two meet."""
     other = _moved(other, (other.lens.shift - model.lens.shift) @ model.lens.turn, model.lens)
+    if (axis := model.lens.facing) is not None:  # Seen square on, parts at about one depth have one middle.
+        own, others = (np.quantile(each.draft.vertices[:, axis], [0, 1]) for each in (model, other))
+        if abs(offset := own.mean() - others.mean()) < max(np.ptp(own), np.ptp(others)) / 2:
+            other = _moved(other, offset * np.eye(3)[axis], model.lens)
     gap = model.draft.manifold.min_gap(other.draft.manifold, _WIDEST_GAP)
     if gap < _WIDEST_GAP / 2 and (model.draft.manifold ^ other.draft.manifold).volume() < 1e-4:
         here, there = (cloud_on(Mesh(each.draft.vertices, each.draft.faces), 0.02) for each in (model, other))

@@ -72,13 +72,17 @@ def by_layer(whole: Portion, layers: list[tuple[str, Lines]]) -> list[tuple[str,
     )
     unclaimed, found = ~np.logical_or.reduce(areas), []
     for number, (surface, _) in enumerate(layers):
-        inked = grown(rasters[number], 3)[cells_of(whole.ink.points, INK_SIZE)]
         # An outline that is broken off at another layer's is behind it, and may enclose some of that.
         others = np.delete(areas, number, 0).any(0)
         own = areas[number] & ~(others & (nearest != number))
-        portion = whole.within(own | (unclaimed & (claimant == number)), inked)
+        own |= unclaimed & (claimant == number)
+        # An outline that is to be turned or pushed back is closed by the lines that it ends on.
+        is_outline = surface in ("lathe", "extrude")
+        lines = rasters[number] | (grown(own, 7) & is_open[number] & is_outline)
+        inked = grown(lines, 3)[cells_of(whole.ink.points, INK_SIZE)]
+        portion = whole.within(own, inked)
         ink = ink_of(portion.ink.lines, portion.first.visible.outline) if inked.any() else portion.ink
-        hidden = others & ~portion.region
+        hidden = None if is_outline else others & ~portion.region
         found.append((surface, replace(portion, ink=replace(ink, hidden=hidden))))
     return sorted(found, key=lambda each: -len(each[1].cloud.points))
 
