@@ -45,11 +45,10 @@ class Recipe:
         return cls(options, upright, settings.smooth, textured, quads)
 
     def preview(self) -> "Recipe":
-        """It leaves the choice between exact and soft to the chosen quality, which might disagree with it."""
         if self.options.quality == "preview":
             return self
-        texture, surface = min(self.options.texture, _PREVIEW_TEXTURE), self.options.surface.replace("auto", "soft")
-        return replace(self, options=replace(self.options, quality="preview", texture=texture, surface=surface))
+        texture = min(self.options.texture, _PREVIEW_TEXTURE)
+        return replace(self, options=replace(self.options, quality="preview", texture=texture))
 
     def lacks_quads(self, mesh: Geometry) -> bool:
         return bool(self.quads and mesh.sizes.max() == 3)
