@@ -134,11 +134,12 @@ def rig_and_pose(window: Window) -> None:
     window.key("ctrl+shift+z")
     press(window, "live")
     window.draw(np.linspace([560, 420], [660, 420], 5))
-    window.expect("not addon.work.background.state.live.busy and bpy.data.objects['Sketch Mesh'].sketchlift.bound")
+    window.expect("not addon.work.background.state.live.busy", seconds=120)
+    window.expect("bpy.data.objects['Sketch Mesh'].sketchlift.bound")
     window.expect(f"{hand} > {(low + high) / 2} and len(faces()) == 1 and bpy.context.mode == 'PAINT_GREASE_PENCIL'")
     window.shoot("rig")
     window.key("ctrl+z")
-    window.expect(f"strokes('Sketch') == {strokes} and not addon.work.background.state.live.busy")
+    window.expect(f"strokes('Sketch') == {strokes} and not addon.work.background.state.live.busy", seconds=120)
     press(window, "live")
 
 

@@ -11,6 +11,7 @@ import pytest
 from helpers import EXAMPLES, example, oval, validated
 
 import sketchlift
+from sketchlift.asset.merging import merged
 from sketchlift.asset.rigging.posing import bent_onto
 from sketchlift.cli import main
 from sketchlift.operations import perform
@@ -201,3 +202,12 @@ def test_python_poses_a_result_from_the_side_and_its_parts_follow_its_bones():
     assert pose.frames[skeleton.names.index("shin.L"), 2, 1] > 0.95
     with pytest.raises(InputError, match="rigged"):
         sketchlift.pose(replace(result, rig=None), [[(0, 0), (1, 1)]])
+
+
+def test_two_animals_on_a_page_have_bones_of_distinct_names():
+    figure, _, rig = rigged("dog")
+    cloud, parts = sketchlift.PointCloud(np.eye(3), np.eye(3)), np.zeros(len(figure.vertices), np.uint8)
+    mesh = sketchlift.Mesh(figure.vertices, figure.faces)
+    dog = sketchlift.Result(mesh, cloud, "quadruped", np.eye(4), ("body",), parts, parts[:3], rig=rig)
+    names = merged([dog, dog], 0).rig.skeleton.names
+    assert "tail.001" in rig.skeleton.names and len(set(names)) == 2 * len(rig.skeleton.names) + 1

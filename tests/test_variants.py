@@ -16,15 +16,15 @@ from sketchlift.parts.segmentation import units_of
 from sketchlift.sketch.normalise import normalise
 from sketchlift.variants.features import rotations
 from sketchlift.variants.network import SketchVAE
-from sketchlift.variants.rig import rig_of
+from sketchlift.variants.puppet import puppet_of
 from sketchlift.variants.sampling import BOLD, sample
 
 SIZE = 2 * FILL
 
 
-def rig_for(name):
+def puppet_for(name):
     sketch = normalise((EXAMPLES / name).read_bytes())
-    return rig_of(sketch.lines, units_of(ready(PartNet, None), sketch, "auto")[0])
+    return puppet_of(sketch.lines, units_of(ready(PartNet, None), sketch, "auto")[0])
 
 
 def bent(points):
@@ -39,7 +39,7 @@ def aligned(points, onto):
 
 
 def test_features_turn_back_into_the_same_deformation():
-    deformer = rig_for("bear.json").deformer
+    deformer = puppet_for("bear.json").deformer
     moved = bent(deformer.rest)
     again = deformer.positions(deformer.features(moved), np.ones(len(moved)))
     assert np.abs(aligned(deformer.rest, moved) - moved).max() > 0.1 * SIZE
@@ -48,7 +48,7 @@ def test_features_turn_back_into_the_same_deformation():
 
 @pytest.mark.parametrize("angle", [0.4, np.pi, -2.5])
 def test_a_rigid_motion_leaves_features_unchanged(angle):
-    deformer = rig_for("bear.json").deformer
+    deformer = puppet_for("bear.json").deformer
     moved = bent(deformer.rest)
     before, after = (deformer.features(v) for v in (moved, moved @ rotations(np.array([angle]))[0] + [3, -8]))
     assert np.abs(before.turns).max() > 0.01
@@ -56,22 +56,22 @@ def test_a_rigid_motion_leaves_features_unchanged(angle):
 
 
 def test_edge_weights_are_cotangents():
-    weights = rig_for("mug.json").deformer.weights
+    weights = puppet_for("mug.json").deformer.weights
     assert set(np.round(weights * 3**0.5, 6)) == {0.5, 1.0}
 
 
 @pytest.mark.parametrize("name", ["bear.json", "airplane.json", "chair.png", "duck.png", "mug.json"])
 @pytest.mark.parametrize("strength", [BOLD, 3 * BOLD])
 def test_no_knot_opens_and_no_triangle_flips(name, strength):
-    rig = rig_for(name)
-    ends = [rig.template.points[side] for side in rig.template.knots.T]
+    puppet = puppet_for(name)
+    ends = [puppet.template.points[side] for side in puppet.template.knots.T]
     assert len(ends[0])
-    for variant in sample(ready(SketchVAE, None), rig, 12, strength, seed=1):
+    for variant in sample(ready(SketchVAE, None), puppet, 12, strength, seed=1):
         opening = np.hypot(*(variant.carry(ends[0]) - variant.carry(ends[1])).T) - np.hypot(*(ends[0] - ends[1]).T)
-        a, b, c = variant.moved[rig.lattice.triangles.T]
+        a, b, c = variant.moved[puppet.lattice.triangles.T]
         assert opening.max() <= 0.01 * SIZE
         assert ((b - a)[:, 0] * (c - a)[:, 1] > (b - a)[:, 1] * (c - a)[:, 0]).all()
-        assert np.abs(variant.moved - rig.lattice.vertices).max() > 0.003 * SIZE
+        assert np.abs(variant.moved - puppet.lattice.vertices).max() > 0.003 * SIZE
 
 
 def test_an_arm_swings_at_the_shoulder():
@@ -85,10 +85,10 @@ def test_an_arm_swings_at_the_shoulder():
 
 
 def test_a_chairs_back_grows_taller_and_stays_straight():
-    rig = rig_for("chair.png")
+    puppet = puppet_for("chair.png")
     rail = np.linspace([0.5, 0.05], [0.54, 0.77], 20)
     heights = []
-    for variant in sample(ready(SketchVAE, None), rig, 20, BOLD, seed=0):
+    for variant in sample(ready(SketchVAE, None), puppet, 20, BOLD, seed=0):
         line = variant.carry(rail)
         heights.append(np.ptp(line[:, 1]))
         assert np.abs(np.polyval(np.polyfit(line[:, 1], line[:, 0], 1), line[:, 1]) - line[:, 0]).max() < 0.008 * SIZE

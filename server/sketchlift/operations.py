@@ -9,9 +9,6 @@ from .asset.budget import within_budget
 from .asset.dressing import dressed_from_points
 from .asset.given import on_canvas
 from .asset.merging import merged, shared_out, stood
-from .asset.rigging.checks import check_figure, check_skeleton
-from .asset.rigging.fitting import rig_for, with_rig
-from .asset.rigging.posing import at_rest, bent_onto
 from .geometry.frames import VIEWPOINTS
 from .networks.device import on_device
 from .networks.weights import ready
@@ -30,7 +27,7 @@ from .solid.surround import view_of
 from .surface.edited import as_canvas_cloud
 from .surface.meshing import mesh_from
 from .variants.network import SketchVAE
-from .variants.rig import rig_of
+from .variants.puppet import puppet_of
 from .variants.sampling import BOLD, sample
 from .views.network import ViewNet
 from .views.sharpener import Sharpener
@@ -65,15 +62,11 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
     if isinstance(request.source, PointCloud):
         progress("mesh")
         return _rebuilt(request.source, options, request.onto)
-    if request.skeleton:
-        check_skeleton(request.skeleton)
-    if isinstance(request.source, Figure):
+    if isinstance(request.source, Figure) or request.kind == "pose":
+        from .asset.rigging.requests import answered
+
         progress("rig")
-        check_figure(request.source)
-        return rig_for(request.source, options, request.skeleton)
-    if request.kind == "pose" and request.skeleton and isinstance(request.source, Strokes):
-        skeleton = at_rest(request.skeleton) if options.rest_pose else request.skeleton
-        return skeleton if options.rest_pose and not len(request.source.counts) else bent_onto(skeleton, request.source)
+        return answered(request)
 
     progress("sketch")
     if request.edit and request.onto:
@@ -99,8 +92,8 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
     if request.kind == "segment":
         return segmentation(sketch, template, units)
     progress("variants")
-    rig = rig_of(sketch.lines, template)
-    variants = sample(ready(SketchVAE, weights), rig, request.count, BOLD * request.strength, request.seed)
+    puppet = puppet_of(sketch.lines, template)
+    variants = sample(ready(SketchVAE, weights), puppet, request.count, BOLD * request.strength, request.seed)
     return Drawings(tuple(sketch.with_strays(variant.redrawn(sketch.lines)) for variant in variants), sketch.stroked)
 
 
@@ -112,6 +105,8 @@ def _reconstructed(page: Page, request: Request, weights: Path | None, progress:
         onto = request.onto and on_canvas(request.onto, sketch.to_sketch_frame)
         result = lift(sketch, options, weights, progress, onto, request.previous)
         if options.rig or options.rest_pose:
+            from .asset.rigging.fitting import with_rig
+
             progress("rig")
             result = with_rig(result, options)
         return result

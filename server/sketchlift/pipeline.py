@@ -33,7 +33,7 @@ from .surface.meshing import mesh_as_drawn, rough_mesh
 from .surface.parts import units_at
 from .surface.screened import solve_screened
 from .variants.network import SketchVAE
-from .variants.rig import rig_of
+from .variants.puppet import puppet_of
 from .variants.sampling import MILD, sample
 from .views.network import ViewNet
 from .views.reading import read
@@ -97,7 +97,7 @@ def three_stages(
     count = _VARIANTS_FUSED[options.quality] if options.variants is None else options.variants
     variants = []
     if count and not sketch.others:
-        variants = sample(ready(SketchVAE, weights), rig_of(sketch.lines, template), count, MILD, seed=0)
+        variants = sample(ready(SketchVAE, weights), puppet_of(sketch.lines, template), count, MILD, seed=0)
 
     progress("views")  # 3. Maps in line with the drawing, and the solid that they describe.
     reader = partial(read, ready(ViewNet, weights), ready(Sharpener, weights))

@@ -1,6 +1,7 @@
 """Several subjects' results as one."""
 
 import io
+import itertools
 from dataclasses import replace
 from math import ceil, sqrt
 from typing import Any
@@ -97,7 +98,10 @@ def _rig(rigs: list[Rig], foot: np.ndarray, height: float) -> Rig:
     """Under one root, as glTF wants. Bones after the first subject's are numbered, as Blender would do."""
     firsts = np.cumsum([1, *(len(each.skeleton.names) for each in rigs)])
     root = Skeleton(("page",), np.array([-1]), foot[None], foot[None] + [0, height / 10, 0], np.array([[0.0, 0, 1]]))
-    names = [name + f".{k:03}" * (k > 0) for k, each in enumerate(rigs) for name in each.skeleton.names]
+    names: list[str] = []
+    for k, name in [(k, name) for k, each in enumerate(rigs) for name in each.skeleton.names]:
+        numbered = (f"{name}.{number:03}" for number in itertools.count(k))  # A tail has numbered bones of its own.
+        names.append(next(each for each in numbered if each not in names) if k else name)
     parents = [np.where(each.skeleton.parents < 0, 0, each.skeleton.parents + k) for each, k in zip(rigs, firsts)]
 
     def together(skeletons: list[Skeleton]) -> Skeleton:

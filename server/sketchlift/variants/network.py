@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ..networks.blocks import Network
 from ..parts.names import LABELS
-from .rig import DESCRIPTION, Rig
+from .puppet import DESCRIPTION, Puppet
 
 # A part's proportions are shared by all its units, so that legs stay of a length. Each unit has its own pose.
 PROPORTION, POSE = 2, 2
@@ -16,7 +16,7 @@ LATENT = PROPORTION + POSE
 
 
 class Condition(NamedTuple):
-    """Fields of Rig, batched. `turning` (B, E, U, 3) is how a unit's swing, bend and twist turn each edge."""
+    """Fields of Puppet, batched. `turning` (B, E, U, 3) is how a unit's swing, bend and twist turn each edge."""
 
     label: Tensor
     kin: Tensor
@@ -25,12 +25,14 @@ class Condition(NamedTuple):
     turning: Tensor
 
 
-def condition_arrays(rig: Rig) -> dict[str, np.ndarray]:
-    """The fields of Condition for one rig."""
-    angles = np.stack([rig.carried, rig.own * rig.reach + rig.carried - rig.own, rig.own], -1).astype(np.float32)
-    first, second = rig.deformer.edges.T
-    floats = {"description": rig.description, "own": rig.own, "turning": angles[second] - angles[first]}
-    return {"label": rig.label, "kin": rig.kin} | {name: x.astype(np.float32) for name, x in floats.items()}
+def condition_arrays(puppet: Puppet) -> dict[str, np.ndarray]:
+    """The fields of Condition for one puppet."""
+    angles = np.stack([puppet.carried, puppet.own * puppet.reach + puppet.carried - puppet.own, puppet.own], -1).astype(
+        np.float32
+    )
+    first, second = puppet.deformer.edges.T
+    floats = {"description": puppet.description, "own": puppet.own, "turning": angles[second] - angles[first]}
+    return {"label": puppet.label, "kin": puppet.kin} | {name: x.astype(np.float32) for name, x in floats.items()}
 
 
 def _mlp(inputs: int, width: int, depth: int) -> nn.Sequential:

@@ -11,7 +11,7 @@ from ..sketch.lines import Lines
 from .features import Features
 from .lattice import SPACING
 from .network import LATENT, Condition, SketchVAE, condition_arrays, tied
-from .rig import Rig
+from .puppet import Puppet
 
 MILD, BOLD = 0.2, 1.4  # Standard deviations: for fusing, and for showing.
 _WIDEST_KNOT = 0.008 * 2 * FILL
@@ -21,9 +21,9 @@ _FURTHEST = 1.8  # Standard deviations.
 
 @dataclass(frozen=True)
 class Variant:
-    """The rig's mesh with its vertices `moved` (V, 2), in the canvas frame."""
+    """The puppet's mesh with its vertices `moved` (V, 2), in the canvas frame."""
 
-    rig: Rig
+    rig: Puppet
     moved: np.ndarray
 
     def carry(self, points: np.ndarray) -> np.ndarray:
@@ -49,7 +49,7 @@ class Variant:
 
 
 @torch.inference_mode()
-def sample(network: SketchVAE, rig: Rig, count: int, strength: float, seed: int) -> list[Variant]:
+def sample(network: SketchVAE, puppet: Puppet, count: int, strength: float, seed: int) -> list[Variant]:
     """Variants come in opposite pairs, so that their mean is the drawing and two are never alike."""
     noise = (
         np.random.default_rng(seed).normal(size=((count + 1) // 2, 1, MOST_UNITS, LATENT)).clip(-_FURTHEST, _FURTHEST)
@@ -58,16 +58,18 @@ def sample(network: SketchVAE, rig: Rig, count: int, strength: float, seed: int)
     latent = torch.tensor(
         np.concatenate([noise, -noise], 1).reshape(-1, MOST_UNITS, LATENT)[:count], dtype=torch.float32, device=device
     )
-    given = Condition(**{name: torch.tensor(x[None], device=device) for name, x in condition_arrays(rig).items()})
+    given = Condition(**{name: torch.tensor(x[None], device=device) for name, x in condition_arrays(puppet).items()})
     motions = network.motions(given, strength * tied(latent, given.kin.expand(count, -1)))
     turns, strains = (x.cpu().numpy().astype(float) for x in network.decode(given, motions))
-    return [_sound(rig, Features(t, np.eye(2) + s[:, [0, 1, 1, 2]].reshape(-1, 2, 2))) for t, s in zip(turns, strains)]
+    return [
+        _sound(puppet, Features(t, np.eye(2) + s[:, [0, 1, 1, 2]].reshape(-1, 2, 2))) for t, s in zip(turns, strains)
+    ]
 
 
-def _sound(rig: Rig, features: Features) -> Variant:
+def _sound(puppet: Puppet, features: Features) -> Variant:
     """The losses make an open knot or a flipped triangle rare. Easing off until there is none makes it impossible."""
     for amount in 0.8 ** np.arange(20):
-        variant = Variant(rig, rig.deformer.positions(features.times(amount), rig.own[:, 0] + 1e-6))
+        variant = Variant(puppet, puppet.deformer.positions(features.times(amount), puppet.own[:, 0] + 1e-6))
         if variant.widest_knot() <= _WIDEST_KNOT and variant.smallest_area() >= _SMALLEST_AREA:
             return variant
-    return Variant(rig, rig.deformer.rest)
+    return Variant(puppet, puppet.deformer.rest)

@@ -14,7 +14,7 @@ from sketchlift.parts.network import sample_points
 from sketchlift.parts.picture import dotted
 from sketchlift.parts.template import template_of
 from sketchlift.variants.network import PROPORTION, Condition, SketchVAE, condition_arrays, tied
-from sketchlift.variants.rig import Rig, rig_of
+from sketchlift.variants.puppet import Puppet, puppet_of
 
 from ..drawing.labelled import Labelled
 from ..drawing.posing import posed, proportions
@@ -49,36 +49,36 @@ class Output(NamedTuple):
     strains: Tensor
 
 
-def _rig(drawing: Labelled) -> Rig:
+def _puppet(drawing: Labelled) -> Puppet:
     drawing = drawing.on(sample_points(drawing.lines), same_strokes=True)
     if drawing.category not in PARTS_OF or (drawing.labels < 0).any():
-        return rig_of(drawing.lines, template_of(drawing.lines, None, None)[0])
+        return puppet_of(drawing.lines, template_of(drawing.lines, None, None)[0])
     labels = drawing.labels - LABELS.index((drawing.category, PARTS_OF[drawing.category][0]))
-    return rig_of(drawing.lines, template_of(drawing.lines, drawing.category, labels)[0])
+    return puppet_of(drawing.lines, template_of(drawing.lines, drawing.category, labels)[0])
 
 
 def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[VariantSample]:
     drawings = labelled_drawings(sources, rng)
     models: dict[str | None, deque[dict[str, np.ndarray]]] = defaultdict(lambda: deque(maxlen=200))
 
-    def prepared() -> tuple[Rig, dict[str, np.ndarray]]:
-        rig = _rig(next(drawings))
-        models[rig.template.category].append(proportions(rig))
-        return rig, condition_arrays(rig)
+    def prepared() -> tuple[Puppet, dict[str, np.ndarray]]:
+        puppet = _puppet(next(drawings))
+        models[puppet.template.category].append(proportions(puppet))
+        return puppet, condition_arrays(puppet)
 
-    for rig, given in reusing(prepared, 40, rng):
-        others = models[rig.template.category]
-        features = rig.deformer.features(posed(rig, others[rng.integers(len(others))], rng))
+    for puppet, given in reusing(prepared, 40, rng):
+        others = models[puppet.template.category]
+        features = puppet.deformer.features(posed(puppet, others[rng.integers(len(others))], rng))
         # Nearly all turning happens at the joints, so their edges come first.
         edges = np.resize(np.argsort(-np.abs(given["turning"]).sum((1, 2)) * rng.random(len(features.turns))), _EDGES)
-        vertices = np.resize(rng.permutation(len(rig.own)), _VERTICES)
+        vertices = np.resize(rng.permutation(len(puppet.own)), _VERTICES)
         yield VariantSample(
             **given | {"own": given["own"][vertices], "turning": given["turning"][edges]},
             turns=features.turns[edges],
             strains=(features.scales - np.eye(2))[vertices].reshape(-1, 4)[:, [0, 1, 3]],
-            vertices=rig.lattice.vertices[vertices],
-            parent=np.pad(rig.template.parent.clip(0), (0, len(rig.kin) - len(rig.template.parent))),
-            span=rig.span,
+            vertices=puppet.lattice.vertices[vertices],
+            parent=np.pad(puppet.template.parent.clip(0), (0, len(puppet.kin) - len(puppet.template.parent))),
+            span=puppet.span,
         )
 
 

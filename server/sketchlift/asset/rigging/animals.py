@@ -73,9 +73,8 @@ def facing(body: Body, is_long: bool = False) -> np.ndarray:
         for each in (body.share(*HEAD), body.share("tail"))
     )
     reach = body.centres @ axis
-    bulk = (
-        reach[body.radii.argmax()] - ((reach + body.radii).max() + (reach - body.radii).min()) / 2
-    )  # Toward the head.
+    # Where labels say nothing, the thick end is the head.
+    bulk = reach[body.radii.argmax()] - ((reach + body.radii).max() + (reach - body.radii).min()) / 2
     is_reversed = (head < -0.05 and tail > 0.1) if axis[2] > 0.5 else head - tail + bulk < 0
     return -axis if is_reversed else axis
 

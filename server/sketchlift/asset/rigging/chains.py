@@ -107,7 +107,9 @@ def misfit(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 def pinches(body: Body, line: np.ndarray) -> np.ndarray:
     """At each point of a line, the body's size over the lesser of its largest sizes before and after."""
     depth = body.interior.depth(line) + 1e-6
-    wide = np.array([sum(body.interior.reach(point, side * LEFT) for side in (1, -1)) / 2 for point in line])
+    steps = np.arange(0, 4 * depth.max(), body.interior.voxel / 2)[:, None, None, None] * [[[1, 0, 0]], [[-1, 0, 0]]]
+    inside = body.interior.depth(line + steps) > body.interior.voxel / 4
+    wide = (inside.cumprod(0).sum(0) - 1).mean(0) * body.interior.voxel / 2
     size = np.sqrt(depth * wide.clip(depth, 2 * depth))
     return size / np.minimum(np.maximum.accumulate(size), np.maximum.accumulate(size[::-1])[::-1])
 

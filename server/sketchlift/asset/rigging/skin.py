@@ -4,12 +4,13 @@ import re
 from itertools import combinations
 
 import numpy as np
-from scipy.sparse import coo_matrix, diags
+from scipy.sparse import coo_matrix, csr_matrix, diags
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import splu
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
+from ...geometry.topology import pieces_of
 from ...geometry.vectors import dots, face_crosses
 from ...wire.data import Mesh
 from ...wire.skeleton import WEIGHT_STEPS, Rig, Skeleton
@@ -19,6 +20,7 @@ from .chains import chains_in
 _SPREAD = 0.45  # How far a weight fades, as a share of the skin's distance from its bone.
 _INWARD = 0.6  # How far toward its ball's centre a vertex is taken, to find its bone.
 _BULK = 0.15  # How much of its radius a bone reaches out by.
+_FEW, _PATCH = 6000, 2.6  # With more vertices, the heat is solved on patches that are so many edges wide.
 _STATIONS = np.linspace(0.1, 0.9, 5)
 
 
@@ -27,7 +29,7 @@ def skinned(mesh: Mesh, body: Body, skeleton: Skeleton) -> Rig:
     heads, spans = skeleton.heads[owners], (skeleton.tails - skeleton.heads)[owners]
     shares = (dots(mesh.vertices - heads, spans) / dots(spans, spans)).clip(0, 1)
     away = np.linalg.norm(mesh.vertices - heads - shares[:, None] * spans, axis=1)
-    reach = (_SPREAD * away).clip(1.5 * body.interior.voxel, 0.04)
+    reach = (_SPREAD * away).clip(2 * body.interior.voxel, 0.04)
     weights = _diffused(mesh, np.eye(len(skeleton.names))[owners], reach)
     return strongest(skeleton, _each_leading(_shared_by_twins(weights, mesh, body, skeleton)))
 
@@ -77,7 +79,7 @@ def _owners(mesh: Mesh, body: Body, skeleton: Skeleton) -> np.ndarray:
     # Within a chain the joints alone decide, however thick its bones are.
     owners = np.where(chains == chains[best, None], costs, np.inf).argmin(1)
     # A limb that is sunk in the trunk takes the skin over it.
-    for bone in np.flatnonzero(np.bincount(owners, minlength=len(bulk)) < 3):
+    for bone in np.flatnonzero((np.bincount(owners, minlength=len(bulk)) < 3) & (bulk > 0)):
         owners[np.argsort(distances[:, bone])[: len(owners) // 400 + 3]] = bone
     return owners
 
@@ -91,11 +93,32 @@ def _diffused(mesh: Mesh, own: np.ndarray, reach: np.ndarray) -> np.ndarray:
     # Only positive weights keep the heat between 0 and 1.
     cotangents = (dots(mesh.vertices[b] - here, mesh.vertices[c] - here) / doubled.repeat(3)).clip(0.01, 50)
     links = coo_matrix((cotangents * reach[b] * reach[c] / 2, (b, c)), (count, count))
-    links = links + links.T
+    links = (links + links.T).tocoo()
     hold = np.bincount(a, doubled.repeat(3) / 6, count) + 1e-14
-    system = (diags(np.asarray(links.sum(1)).ravel() + hold) - links).tocsc()
-    solver = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-    return solver.solve(own * hold[:, None])
+    if count < _FEW:
+        return _solved(links, hold, own * hold[:, None])
+
+    # Two grids: a solve on small patches of the surface, and then Jacobi's iteration on the mesh itself.
+    lengths = np.linalg.norm(mesh.vertices[links.row] - mesh.vertices[links.col], axis=1)
+    cells = np.floor(mesh.vertices / (_PATCH * np.median(lengths) + 1e-9)) @ [1, 1e5, 1e10]
+    patch = pieces_of(np.column_stack([links.row, links.col])[cells[links.row] == cells[links.col]], count)
+    members = csr_matrix((np.ones(count), (patch, np.arange(count))))
+    middles, ends = members @ mesh.vertices / np.bincount(patch)[:, None], (patch[links.row], patch[links.col])
+    shorter = (lengths / (np.linalg.norm(middles[ends[0]] - middles[ends[1]], axis=1) + 1e-12)).clip(max=1)
+    coarse, warmth = (
+        coo_matrix((links.data * shorter * (ends[0] != ends[1]), ends), (len(middles),) * 2),
+        own * hold[:, None],
+    )
+    weights, links = _solved(coarse, members @ hold, members @ warmth)[patch], links.tocsr()
+    totals = (links @ np.ones(count) + hold)[:, None]
+    for _ in range(4):
+        weights = (links @ weights + warmth) / totals
+    return weights
+
+
+def _solved(links: coo_matrix, hold: np.ndarray, warmth: np.ndarray) -> np.ndarray:
+    system = (diags(links @ np.ones(len(hold)) + hold) - links).tocsc()
+    return splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve(warmth)
 
 
 def _shared_by_twins(weights: np.ndarray, mesh: Mesh, body: Body, skeleton: Skeleton) -> np.ndarray:
@@ -105,12 +128,12 @@ def _shared_by_twins(weights: np.ndarray, mesh: Mesh, body: Body, skeleton: Skel
     for first, second in combinations([bones for bones in legs if len(bones) == 3], 2):
         tails = skeleton.tails[[first[1], second[1]]]
         is_one = np.linalg.norm(tails[0] - tails[1]) < body.interior.depth(tails.mean(0)) + body.interior.voxel / 2
-        touch = (weights[:, first[1:]].sum(1) > 0.3) & (weights[:, second[1:]].sum(1) > 0.3)
+        touch = (weights[:, first[1:]].sum(1) > 0.25) & (weights[:, second[1:]].sum(1) > 0.25)
         # A person's feet may touch, and are still meant to walk.
         if touch.any() and (is_one or "forearm.L" not in skeleton.names):
             near = np.flatnonzero(weights[:, [*first, *second]].sum(1) > 0.005)
             apart = cKDTree(mesh.vertices[touch]).query(mesh.vertices[near], eps=0.5)[0]
-            share = 0.45 * np.exp(-((apart / skeleton.lengths[first].sum() / 0.6) ** 2))[:, None]
+            share = 0.45 * np.exp(-((apart / skeleton.lengths[first].sum() / (3 if is_one else 0.6)) ** 2))[:, None]
             passed = share * (weights[near[:, None], second] - weights[near[:, None], first])
             weights[near[:, None], first] += passed
             weights[near[:, None], second] -= passed
@@ -120,7 +143,8 @@ def _shared_by_twins(weights: np.ndarray, mesh: Mesh, body: Body, skeleton: Skel
 def _each_leading(weights: np.ndarray) -> np.ndarray:
     """A short bone's heat may be drowned by its neighbours', and is then raised until it leads somewhere."""
     for _ in range(3):
-        idle = np.flatnonzero(np.bincount(weights.argmax(1), minlength=weights.shape[1]) < 3)
+        if not len(idle := np.flatnonzero(np.bincount(weights.argmax(1), minlength=weights.shape[1]) < 3)):
+            break
         for bone in idle:
             third = np.sort(weights[:, bone] / weights.max(1))[-3]
             weights[:, bone] *= 1.1 / max(third, 0.02)

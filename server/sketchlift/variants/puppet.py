@@ -16,7 +16,7 @@ DESCRIPTION = 14
 
 
 @dataclass(frozen=True)
-class Rig:
+class Puppet:
     """Unit arrays are padded to MOST_UNITS, written U here.
 
     `own` (V, U) is each vertex's share in a unit, and `carried` its share in the unit or anything that hangs from
@@ -39,7 +39,7 @@ class Rig:
     description: np.ndarray
 
 
-def rig_of(lines: Lines, template: Template) -> Rig:
+def puppet_of(lines: Lines, template: Template) -> Puppet:
     lattice = triangulate(lines, template)
     deformer = Deformer(lattice.vertices, lattice.triangles)
     own = np.eye(MOST_UNITS)[unit_areas(template, with_marks=False)[cells_of(lattice.vertices, AREA_SIZE)]]
@@ -66,4 +66,4 @@ def rig_of(lines: Lines, template: Template) -> Rig:
             axis[u], np.log(extent[u]), np.log(np.ptp(points, axis=0) + 0.05), 3 * span[u], pivot,
             u == 0, slant, 4 * np.linalg.norm(span[u]), own[:, u].mean() ** 0.5,
         ]  # fmt: skip
-    return Rig(template, lattice, deformer, own, carried, reach, axis, span, extent, label, kin, description)
+    return Puppet(template, lattice, deformer, own, carried, reach, axis, span, extent, label, kin, description)
