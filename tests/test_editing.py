@@ -94,6 +94,12 @@ def test_a_loop_on_the_surface_is_a_nose_and_a_single_line_is_a_tail():
     assert holds(tailed, (1.35, 0.1, 0)) == [False]
 
 
+def test_a_part_drawn_over_two_things_at_different_depths_grows_from_the_nearer():
+    posts = [Manifold.cube((0.1, 2, 0.1), True).translate((x, 0, z)) for x, z in [(-0.1, 1), (0.1, -1)]]
+    knobbed = edit(solid(posts[0] + posts[1]), "add", oval(0, 0, 0.3))
+    assert pieces(knobbed) == 2 and holds(knobbed, (0, 0, 1), (0, 0, 0)) == [True, False]
+
+
 def test_a_loop_drills_and_a_line_slices_off_the_smaller_side_of_only_what_it_crosses():
     drilled = edit(BALL, "cut", oval(0.4, 0.2, 0.25))
     assert is_sound(drilled) and tunnels(drilled) == 1 and drilled.sharp.any()

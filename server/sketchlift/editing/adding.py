@@ -157,7 +157,7 @@ def _depth_in_mesh(places: np.ndarray, seen: np.ndarray, faces: np.ndarray, voxe
 def _lighter(part: Mesh, host_area: float, voxel: float) -> tuple[np.ndarray, np.ndarray]:
     """With fewer faces where the mesh's own are large, so that a light mesh stays light."""
     area = np.linalg.norm(face_crosses(part.vertices, part.faces), axis=1).sum()
-    if (excess := len(part.faces) / max(3 * area / host_area, _FEWEST_FACES)) < 1.5:
+    if (excess := len(part.faces) / max(2 * area / host_area, _FEWEST_FACES)) < 1.5:
         return part.vertices.astype(float), part.faces
     solid = Manifold(Mesh64(part.vertices.astype(float), part.faces.astype(np.uint64)))
     light = solid.simplify(voxel * min(0.02 * excess, 0.3)).to_mesh64()

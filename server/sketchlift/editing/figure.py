@@ -15,6 +15,7 @@ from .view import Sight
 FILL = 0.62  # Half the drawing's size on the canvas. The rest is room for its roots.
 _FINE = 448  # Pixels across the raster in which balls are found.
 _STRAIGHT = 0.94  # A path whose ends are this share of its length apart encloses nothing.
+_STEEPEST = 1.3  # The slope in depth between two roots of one part.
 _TUBE = 0.06  # A tube's radius, as a share of its length.
 
 
@@ -49,7 +50,7 @@ def figure_of(paths: list[Path], sight: Sight, tubes: bool) -> Figure:
     found = np.vstack([_medial_balls(region), *balls])
     if not len(found):
         raise InputError("The stroke encloses too little to be added.")
-    return Figure(found[:, :2], found[:, 2], _depth(anchors, sight, found[:, 2].max()))
+    return Figure(found[:, :2], found[:, 2], _depth(_agreeing(anchors), sight, found[:, 2].max()))
 
 
 def _tube(path: Path, touching: np.ndarray, sight: Sight) -> np.ndarray:
@@ -101,6 +102,12 @@ def _roots(points: np.ndarray, beside: bool, sight: Sight) -> np.ndarray:
     cells = cells_of(places, sight.size)
     depth = (sight.front[cells] + sight.back[cells]) / 2 if beside else sight.front[cells]
     return np.column_stack([places, depth, np.full(len(places), not beside)])
+
+
+def _agreeing(roots: np.ndarray) -> np.ndarray:
+    """Of roots on things that only seem to be side by side, as two legs may, the most that can be joined, in front."""
+    joinable = np.abs(roots[:, 2, None] - roots[:, 2]) < _STEEPEST * cdist(roots[:, :2], roots[:, :2]) + 0.15
+    return roots[joinable[np.lexsort((roots[:, 2], joinable.sum(1)))[-1]]]
 
 
 def _depth(roots: np.ndarray, sight: Sight, radius: float) -> np.ndarray:

@@ -138,14 +138,14 @@ def _paired(stretch: np.ndarray, line: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def _fine_enough(shell: Shell, pull: _Pull) -> Shell:
     """A coarse mesh gets the edges that it needs to follow."""
     tree, view = cKDTree(pull.starts), pull.view
-    finest = Path(pull.stops, False).length / 12
+    finest = Path(pull.stops, False).length / 10
 
     def excess(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         a, b = view.seen(a), view.seen(b)
         length, middle = np.linalg.norm(a - b, axis=1), (a + b) / 2
         long = np.flatnonzero((length > finest) & (pull.away(middle) < length / 2))
         gap, found = (tree.query(middle[long, :2])[0] - length[long] / 2).clip(0), np.zeros(len(a))
-        found[long] = length[long] / (finest + 0.4 * gap) * (gap < pull.reach)
+        found[long] = length[long] / (finest + 0.8 * gap) * (gap < 0.8 * pull.reach)
         return found
 
     corners = view.seen(shell.vertices).astype(np.float32)[shell.faces]
