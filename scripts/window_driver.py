@@ -68,7 +68,11 @@ class Window:
         self.point("WINDOW", *stroke[0])
         steps = np.diff(stroke.round().astype(int), axis=0)
         moves = [word for x, y in steps for word in ("mousemove_relative", "--", x, y, "sleep", 0.02)]
-        self.xdotool("mousedown", 1, "sleep", 0.1, *moves, "mouseup", 1, "sleep", 0.2)
+        self.xdotool("mousedown", 1, "sleep", 0.1)
+        # A busy Blender would begin the stroke wherever the pointer has got to.
+        self.expect("addon.work.pen.is_drawing()")
+        self.xdotool(*moves, "mouseup", 1, "sleep", 0.2)
+        self.expect("not addon.work.pen.is_drawing()")
 
     def shoot(self, name: str) -> None:
         self.point("WINDOW", 150, 750)

@@ -79,10 +79,15 @@ def test_a_handle_keeps_its_hole_and_does_not_come_through_a_thin_wall():
     cup = solid(cup.translate((0, 0, -1)).rotate((-90, 0, 0)))
     outer = curve((0.8, 0.7), (1.5, 0.5), (1.5, -0.4), (0.8, -0.65))
     inner = curve((0.82, 0.45), (1.28, 0.35), (1.28, -0.25), (0.8, -0.4))
-    for mug in (edit(cup, "add", outer, inner), edit(cup, "add", outer, tubes=True)):
+    for mug in (edit(cup, "add", outer, inner), edit(cup, "add", outer)):
         assert is_sound(mug) and pieces(mug) == 1 and tunnels(mug) == 1 and len(mug.faces) < 2500
         assert holds(mug, (1.1, 0, 0), (1.56, 0.05, 0)) == [False, True]
         assert np.hypot(*mug.vertices[mug.new_vertices][:, ::2].T).min() > 0.75
+
+
+def test_a_small_arch_is_an_ear_unless_tubes_are_asked_for():
+    arch = curve((-0.25, 0.96), (-0.22, 1.3), (0.22, 1.3), (0.25, 0.96))
+    assert [tunnels(edit(BALL, "add", arch, tubes=tubes)) for tubes in (False, True)] == [0, 1]
 
 
 def test_a_loop_on_the_surface_is_a_nose_and_a_single_line_is_a_tail():

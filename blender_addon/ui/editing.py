@@ -8,6 +8,7 @@ from ..arrays import FRONT, moved
 from ..edit_settings import MODES
 from ..link import errors
 from ..reading.edit_strokes import gesture_in, is_pad, meshes_meant, pad_in, pending
+from ..reading.sources import is_pencil
 from ..scene import history, sketches
 from ..status import status
 from ..steps import Routine
@@ -35,6 +36,27 @@ class DrawEdit(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         _open_pad(context)
+        return {"FINISHED"}
+
+
+class LeavePad(bpy.types.Operator):
+    """Go back to drawing the sketch itself, or else to the mesh"""
+
+    bl_idname, bl_label, bl_options = "sketchlift.finish_edits", "Finish Editing", {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return is_pad(context.view_layer.objects.active)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        source, meshes = context.view_layer.objects.active.sketchlift.source, meshes_meant(context)
+        if is_pencil(source) and source.is_editable and source.visible_get():
+            sketches.start_drawing(source)
+        elif meshes:
+            sketches.activate(meshes[0], "OBJECT")
+        else:
+            bpy.ops.object.mode_set(mode="OBJECT")
+        status.say("")
         return {"FINISHED"}
 
 
@@ -127,12 +149,13 @@ def _listed(context: bpy.types.Context) -> list[tuple[bpy.types.Object, bpy.type
 
 
 class Edits(Sidebar):
-    bl_idname, bl_label = "SKETCHLIFT_PT_edits", "Edit by Drawing"
+    bl_idname, bl_label, bl_order = "SKETCHLIFT_PT_edits", "Edit by Drawing", 0
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, on_pad = self.layout, context.scene.sketchlift, is_pad(context.view_layer.objects.active)
         column = layout.column(align=True)
-        column.operator(DrawEdit.bl_idname, icon="GREASEPENCIL", depress=on_pad)
+        drawing = on_pad and context.mode == "PAINT_GREASE_PENCIL"
+        column.operator((LeavePad if drawing else DrawEdit).bl_idname, icon="GREASEPENCIL", depress=drawing)
         row = column.row(align=True)
         for button in (AddPart, Cut, Reshape):
             live = on_pad and context.window_manager.sketchlift_live
@@ -154,4 +177,4 @@ class Edits(Sidebar):
             row.operator(RemoveEdit.bl_idname, text="", icon="X", emboss=False).name = stored.name
 
 
-CLASSES = (DrawEdit, AddPart, Cut, Reshape, SwitchEdit, RemoveEdit, Edits)
+CLASSES = (DrawEdit, LeavePad, AddPart, Cut, Reshape, SwitchEdit, RemoveEdit, Edits)

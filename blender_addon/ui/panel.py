@@ -13,6 +13,7 @@ from .waiting import current
 
 class Sidebar(bpy.types.Panel):
     bl_category, bl_space_type, bl_region_type = "Sketchlift", "VIEW_3D", "UI"
+    bl_order = 1
 
     def form(self) -> bpy.types.UILayout:
         column = self.layout.column()
@@ -21,7 +22,7 @@ class Sidebar(bpy.types.Panel):
 
 
 class Main(Sidebar):
-    bl_idname, bl_label = "SKETCHLIFT_PT_sidebar", "Sketchlift"
+    bl_idname, bl_label, bl_order = "SKETCHLIFT_PT_sidebar", "Sketchlift", 0
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout

@@ -120,8 +120,9 @@ def _advance(window: bpy.types.Window) -> None:
         state.live = None
     if live and source and not state.live:
         upgrade()
-        # Merely selecting another sketch must not make its mesh again.
-        state.live = Live(source.session_uid, start_now=not state.was_live)
+        # Merely selecting another sketch must not make its mesh again, nor must following edits.
+        on_pad = is_pad(context.view_layer.objects.active)
+        state.live = Live(source.session_uid, start_now=not (state.was_live or on_pad))
         if is_pencil(source) and source.is_editable:
             source.show_in_front = True
     state.was_live = live
@@ -186,7 +187,9 @@ def _on_undo(*_: object) -> None:
     if state.live:
         state.live.stop()
         source = source_if_any(bpy.context)
-        state.live = Live(state.live.source, start_now=bool(source and made_from(source, "MESH")))
+        state.live = Live(
+            state.live.source, start_now=bool(source and not is_pad(active) and made_from(source, "MESH"))
+        )
 
 
 @handlers.persistent

@@ -211,11 +211,27 @@ def test_live_makes_an_edit_of_each_stroke_on_the_pad_and_keeps_it_as_the_sketch
         tick_until(addon, lambda: len(sketch.sketchlift_edits) and not state.editing.busy)
     assert top() > before + 0.3
     surface = vertices_of(MESH)
-    bpy.ops.object.mode_set(mode="OBJECT")
-    select("Sketch")
+    bpy.ops.sketchlift.finish_edits()
+    assert bpy.context.object == sketch
     settings().thickness = 0.7
     settle(addon)
     assert meshes() == [MESH] and top() > before + 0.3 and np.ptp(vertices_of(MESH)[:, 1]) < np.ptp(surface[:, 1])
+
+
+def test_each_subject_of_a_sketch_keeps_its_own_edits(addon):
+    sketch = pencil([oval(150, 200, 100), oval(600, 200, 100, 60)])
+    settings().quality, settings().colours = "preview", False
+    bpy.ops.sketchlift.generate()
+    left, right = sorted(meshes(), key=lambda name: vertices_of(name)[:, 0].mean())
+    before = vertices_of(left)
+    draw_edit(in_front(oval(6, -2, 0.25)))
+    bpy.ops.sketchlift.cut()
+    assert np.array_equal(vertices_of(left), before)
+    settings().thickness = 1.3
+    assert bpy.context.scene.sketchlift.thickness == sketch.sketchlift_hints.thickness
+    bpy.ops.sketchlift.generate()
+    assert len(meshes()) == 2 and "could not" not in addon.status.status.message
+    assert np.hypot(*(vertices_of(right)[:, ::2] - [6, -2]).T).min() == pytest.approx(0.25, abs=0.01)
 
 
 def test_a_part_drawn_on_a_posed_rig_lands_there_and_follows_its_bones(addon):

@@ -15,6 +15,7 @@ from .view import Sight
 FILL = 0.62  # Half the drawing's size on the canvas. The rest is room for its roots.
 _FINE = 448  # Pixels across the raster in which balls are found.
 _STRAIGHT = 0.94  # A path whose ends are this share of its length apart encloses nothing.
+_HANDLE = 0.42  # The narrowest lone arch that is one, as a share of the mesh's width that way.
 _STEEPEST = 1.3  # The slope in depth between two roots of one part.
 _TUBE = 0.06  # A tube's radius, as a share of its length.
 
@@ -37,7 +38,7 @@ def figure_of(paths: list[Path], sight: Sight, tubes: bool) -> Figure:
         touching, shape = sight.inside_at(ends) > -reach, path.filled(_FINE)
         outline = path.closed or (touching.all() and np.hypot(*np.diff(ends, axis=0)[0]) < _STRAIGHT * path.length)
         within = grown(region, 9)[cells_of(path.points, _FINE)].mean() > 0.85
-        if tubes or not (outline or within):
+        if tubes or not (outline or within) or (len(paths) == 1 and _is_handle(path, sight)):
             balls.append(_tube(path, touching, sight))
             roots.append(_loop_roots(path, sight, reach) if path.closed else _end_roots(path, touching, sight))
         elif outline and within:
@@ -51,6 +52,16 @@ def figure_of(paths: list[Path], sight: Sight, tubes: bool) -> Figure:
     if not len(found):
         raise InputError("The stroke encloses too little to be added.")
     return Figure(found[:, :2], found[:, 2], _depth(_agreeing(anchors), sight, found[:, 2].max()))
+
+
+def _is_handle(path: Path, sight: Sight) -> bool:
+    """A round arch off the outline, about half as wide as the mesh. As a lump it would be a second body."""
+    points, chord = path.points - path.points[0], path.points[-1] - path.points[0]
+    if path.closed or (sight.inside_at(path.points) < 0).mean() < 0.7 or not (mouth := np.hypot(*chord)):
+        return False
+    rise = np.abs(points @ [chord[1], -chord[0]]).max() / mouth
+    wide = mouth > _HANDLE * np.ptp(sight.seen[:, :2] @ chord) / mouth
+    return bool(wide and rise > 0.35 * mouth and cv2.contourArea(points.astype(np.float32)) > 0.64 * mouth * rise)
 
 
 def _tube(path: Path, touching: np.ndarray, sight: Sight) -> np.ndarray:

@@ -11,10 +11,10 @@ from scipy.spatial.distance import cdist
 from ..geometry.frames import FILL, to_pixels
 from ..geometry.planes import blurred
 from ..geometry.raster import INK_SIZE, mark
-from ..sketch.ink import centre_lines
 from ..sketch.lines import trace
-from ..sketch.normalise import _checked as checked
+from ..sketch.page import page_in
 from ..sketch.regions import rooms
+from ..sketch.stroke_page import checked
 from ..wire.data import Options, Strokes
 from ..wire.errors import InputError
 
@@ -65,7 +65,7 @@ def paths_in(source: Strokes | Image.Image, options: Options) -> list[Path]:
         spacing = max(whole / INK_SIZE / 2, np.abs(np.diff(lines.points, axis=0)).sum() / 1e6)
         pieces = _traced(lines.subdivided(spacing).points, 3) if sketchy else lines.split()
     else:
-        pieces = _traced(centre_lines(source, options)[0], 1)
+        pieces = _traced(page_in(source, replace(options, subjects="all"), None).whole().points, 1)
     pieces = [piece for piece in pieces if _size(piece) > 0]
     if not 0 < len(pieces) <= 8 * MOST_PATHS:
         raise InputError("An edit is a few lines, and this drawing has none or too many: draw only what is to change.")

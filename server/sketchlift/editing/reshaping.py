@@ -48,9 +48,7 @@ class _Pull:
 
 def reshape(shell: Shell, paths: list[Path], views: list[View]) -> Shell:
     if any(path.closed for path in paths):
-        raise InputError(
-            "To reshape, redraw a stretch of the outline with an open stroke that begins and ends near it."
-        )
+        raise InputError("To reshape, redraw a stretch of the outline with an open stroke.")
     for path in paths:
         pulls = [_pull(shell, path, views[0])]
         try:
