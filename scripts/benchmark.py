@@ -16,7 +16,7 @@ from statistics import median
 from typing import Any
 
 import psutil
-from benchmark_inputs import write_drawings
+from benchmark_inputs import edits_on, write_drawings
 
 import sketchlift
 from sketchlift.asset.export import FORMATS, mesh_file
@@ -33,10 +33,10 @@ Sizes = dict[str, list[Path]]
 Work = Callable[[Path], object]
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
+def milliseconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
+    began = clock()
     work()
-    return 1000 * (time.perf_counter() - began)
+    return 1000 * (clock() - began)
 
 
 def heading(title: str, columns: list[str]) -> None:
@@ -122,6 +122,20 @@ def by_stage(paths: list[Path]) -> None:
         row(quality, [median(times[stage]) for stage in stages])
 
 
+def edits(clock: Callable[[], float] = time.perf_counter) -> None:
+    """Beside a standard mesh of the same drawing."""
+    drawing = Path(__file__).parents[1] / "examples" / "bear.json"
+    bear = sketchlift.reconstruct(drawing, frame="sketch", quality="high", surface="soft", faces=50_000)
+
+    def best(work: Callable[[], object]) -> float:
+        return min(milliseconds(work, clock) for _ in range(5))
+
+    heading(f"Edits on {len(bear.mesh.faces):,} faces, ms", ["plain", "mirrored"])
+    row("a standard mesh", [best(partial(sketchlift.reconstruct, drawing))])
+    for name, (mode, stroke) in edits_on(bear.mesh.vertices).items():
+        row(name, [best(partial(sketchlift.edit, bear, [stroke], mode=mode, mirror=each)) for each in (False, True)])
+
+
 def server_cost(address: str, paths: list[Path]) -> float:
     """Each drawing's best of three both ways, since the difference is smaller than the noise in either."""
 
@@ -163,6 +177,7 @@ def main(reference: Path | None) -> None:
             ratios = [f"{q} {1000 * float(said.split()[-1]) / each:.1f}x" for q, each in usual.items()]
             print(f"\nAgainst the reference's {said.split()[-1]} s, at the median size:", ", ".join(ratios))
         by_stage(sizes["10k points"])
+        edits()
         exports: dict[str, Work] = {kind: partial(exported, kind) for kind in FORMATS}
         table("Export, ms", exports, {"standard": sizes["10k points"]})
 

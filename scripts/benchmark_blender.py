@@ -15,6 +15,7 @@ from statistics import median
 from typing import Any
 
 import numpy as np
+from benchmark_inputs import edits_on
 
 FOLDER, ADDRESS, MODULE = Path(sys.argv[1]), sys.argv[2], "bl_ext.user_default.sketchlift"
 os.environ["BLENDER_USER_RESOURCES"] = str(FOLDER)  # Blender reads this as it is imported.
@@ -87,6 +88,21 @@ def every_button(addon: Any, source: Any, **chosen: object) -> dict[str, Times]:
     return times
 
 
+def every_edit(addon: Any) -> dict[str, Times]:
+    """On the standard mesh of a bear. Each is switched off again."""
+    source = load(addon, Path(__file__).parents[1] / "examples" / "bear.json")
+    timed(addon.steps.Runner(addon.work.commands.generate(source, None)).advance)
+    mesh, times = addon.scene.links.mesh_of(source, ""), {}
+    view = addon.arrays.placed(addon.arrays.FRONT.T, np.zeros(3))
+    for name, (mode, stroke) in edits_on(addon.arrays.read(mesh.data, "position") @ addon.arrays.FRONT).items():
+        drawing, marks = addon.link.data.Strokes.from_lists([stroke]), np.zeros(0)
+        gesture = addon.reading.edit_strokes.Gesture(mesh.session_uid, source.session_uid, marks, drawing, view)
+        times[name] = timed(addon.steps.Runner(addon.work.editing.edit(gesture, mode)).advance)
+        switch = addon.work.editing.switch(mesh.session_uid, source.sketchlift_edits[-1].serial, False, None)
+        times["switch off"] = timed(addon.steps.Runner(switch).advance)
+    return times
+
+
 def main() -> None:
     addon, columns = install(), {}
     for size in ("5 strokes", "100k points", "256 px", "24 MP"):
@@ -102,6 +118,9 @@ def main() -> None:
         each = [[run[name] for run in runs if name in run] for runs in columns.values()]
         cells = [f"{median(t[0] for t in ts):.0f} ({max(t[1] for t in ts):.0f})" if ts else "" for ts in each]
         print(f"| {name} |", " | ".join(cells), "|", flush=True)
+    print("\n| Edits in Blender | ms (longest turn) |\n|---|--:|")
+    for name, (whole, longest) in every_edit(addon).items():
+        print(f"| {name} | {whole:.0f} ({longest:.0f}) |")
     bpy.ops.preferences.addon_disable(module=MODULE)
 
 

@@ -37,3 +37,17 @@ def write_drawings(folder: Path) -> dict[str, list[Path]]:
 
 def _as_strokes(lines: Lines) -> sketchlift.Strokes:
     return sketchlift.Strokes(np.round(lines.points * [1000, -1000], 3), lines.counts)
+
+
+def edits_on(vertices: np.ndarray) -> dict[str, tuple[str, np.ndarray]]:
+    """A mode and a stroke, y down, for each kind of edit at the top right of a mesh that is seen from +z."""
+    size, turns = np.ptp(vertices[:, :2], axis=0).max(), np.linspace(0, 2 * np.pi, 80)[:, None]
+    corner = vertices[(vertices[:, :2] @ [0.6, 0.8]).argmax(), :2]
+    out, along = 0.1 * size * np.array([[0.6, 0.8], [0.8, -0.6]])
+    strokes = {
+        "add a horn": ("add", np.array([-0.4 * along - 0.3 * out, 2.5 * out, 0.4 * along - 0.3 * out])),
+        "cut a hole": ("cut", 0.3 * (np.cos(turns) * out + np.sin(turns) * along) - 0.6 * out),
+        "slice": ("cut", np.array([-4 * along - 0.5 * out, 4 * along - 0.5 * out])),
+        "reshape": ("reshape", 0.6 * along * np.cos(turns / 2) + out * (np.sin(turns / 2) - 0.35)),
+    }
+    return {name: (mode, (corner + stroke) * [1, -1]) for name, (mode, stroke) in strokes.items()}
