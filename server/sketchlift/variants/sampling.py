@@ -23,11 +23,11 @@ _FURTHEST = 1.8  # Standard deviations.
 class Variant:
     """The puppet's mesh with its vertices `moved` (V, 2), in the canvas frame."""
 
-    rig: Puppet
+    puppet: Puppet
     moved: np.ndarray
 
     def carry(self, points: np.ndarray) -> np.ndarray:
-        return self.rig.lattice.carry(points, self.moved)
+        return self.puppet.lattice.carry(points, self.moved)
 
     def redrawn(self, lines: Lines) -> Lines:
         """Long straight segments gain points, so that they can bend."""
@@ -36,7 +36,7 @@ class Variant:
 
     def widest_knot(self) -> float:
         """How much further apart any knot's two sides have come."""
-        ends = self.rig.template.points[self.rig.template.knots]
+        ends = self.puppet.template.points[self.puppet.template.knots]
         before, after = (
             np.hypot(*(e[:, 1] - e[:, 0]).T) for e in (ends, self.carry(ends.reshape(-1, 2)).reshape(ends.shape))
         )
@@ -44,7 +44,7 @@ class Variant:
 
     def smallest_area(self) -> float:
         """The least that any triangle keeps of its area; negative if one has flipped."""
-        deformer = self.rig.deformer
+        deformer = self.puppet.deformer
         return float((deformer.areas(self.moved) / deformer.areas(deformer.rest)).min())
 
 

@@ -37,11 +37,11 @@ class Look:
         points = variant.carry(_along(ink))
         low, high = points.min(0), points.max(0)
         centre, scale = (low + high) / 2, 2 * FILL / (high - low).max()
-        deformer = variant.rig.deformer
+        deformer = variant.puppet.deformer
         shifts = (variant.moved - centre) * scale - deformer.rest
         growth = scale * np.sqrt(deformer.areas(variant.moved).sum() / deformer.areas(deformer.rest).sum())
         values = np.column_stack([shifts, deformer.angles(variant.moved), np.full(len(shifts), growth)])
-        warp = variant.rig.lattice.carry(_PIXELS.reshape(-1, 2), values).T.reshape(-1, _COARSE, _COARSE)
+        warp = variant.puppet.lattice.carry(_PIXELS.reshape(-1, 2), values).T.reshape(-1, _COARSE, _COARSE)
         covered = np.isfinite(warp[0])
         ink = mark((points - centre) * scale)
         return cls(ink, mirrored, np.concatenate([spread(warp, covered), covered[None]]).astype(np.float32))
