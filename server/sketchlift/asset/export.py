@@ -6,7 +6,6 @@ import numpy as np
 from PIL import Image
 
 from ..wire.data import Mesh, Result
-from .glb import glb
 from .obj import obj
 from .png import noted
 
@@ -21,9 +20,11 @@ def mesh_file(result: Result, format: str, note: str = "", materials: str = "") 
     mesh = result.mesh
     if format == "ply":
         return _ply(mesh.vertices, "x y z", mesh.colours, result.vertex_parts, result.part_names, mesh.faces, note)
-    if format != "stl":
-        return obj(mesh, note, materials) if format == "obj" else glb(mesh, note, result.rig)
-    return stl(mesh, note)
+    if format == "glb":
+        from .glb import glb  # With SciPy, which --help and a server's client should not wait for.
+
+        return glb(mesh, note, result.rig)
+    return obj(mesh, note, materials) if format == "obj" else stl(mesh, note)
 
 
 def stl(mesh: Mesh, note: str = "") -> bytes:

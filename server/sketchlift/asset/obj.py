@@ -4,7 +4,6 @@ import numpy as np
 
 from ..wire.data import Mesh
 from ..wire.polygons import outlines
-from .edges import shading
 from .tangents import distinct_corners
 
 _MATERIAL = "Sketch"
@@ -12,6 +11,8 @@ _MATERIAL = "Sketch"
 
 def obj(mesh: Mesh, note: str, materials: str = "") -> bytes:
     """`materials` is the name of its MTL file, if it has one."""
+    from .edges import shading  # With SciPy, which --help and a server's client should not wait for.
+
     normals, shaded = shading(mesh)
     text = [f"# {note}\n"] * bool(note) + [f"mtllib {materials}\n"] * bool(materials)
     vertices = mesh.vertices if mesh.colours is None else np.hstack([mesh.vertices, mesh.colours / 255])
