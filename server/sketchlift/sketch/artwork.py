@@ -45,6 +45,16 @@ class Artwork:
         window = middle + np.array([[-1], [1]]) * self.scale * longest
 
         picture = flattened(_cut_out(self.source, window, size), paper.backing)
+        if paper.inked:
+            lines, box = paper.inked
+            kept = _warped(
+                lines.view(np.uint8),
+                (window - box[0]) / np.ptp(box, axis=0) * lines.shape[::-1],
+                size,
+                cv2.INTER_NEAREST,
+            )
+            cleaned = _without_paper(picture, _light_on(paper, window, size), paper.dark)
+            return np.where(kept[..., None], cleaned, white), white
         if paper.values.min((1, 2)).tolist() != paper.values.max((1, 2)).tolist():
             return _without_paper(picture, _light_on(paper, window, size), paper.dark), white
         level = np.resize(paper.values[:, 0, 0], 3)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..geometry.planes import grown
-from .covering import UNSAID, by_alpha, by_network, on_even_paper, painted_in, with_outline, without_wisps
+from ..geometry.planes import blurred, blurred_within, grown, spread
+from .covering import UNSAID, by_alpha, by_rooms, painted_in, with_outline, without_wisps
 from .ink import FAINTEST, pen_marks, ridges, without_pen
 from .paper import Paper, away_from, flattened
 from .regions import enclosed
@@ -20,7 +20,8 @@ class CloseUp:
     """Rasters that the subject fills at 512 pixels. `pixels` are grey, RGB or RGBA.
 
     The network has the subject `within` an area, with probabilities of `lines` and of being `solid`. What is `forced`
-    is taken against its advice. In a `crowded` one, marks that are left out touch the subject.
+    is taken against its advice. `crowding` is the share of its surroundings that other marks cover, and `pixel` the
+    width of one of the image's own.
     """
 
     pixels: np.ndarray
@@ -28,32 +29,37 @@ class CloseUp:
     forced: np.ndarray
     lines: np.ndarray
     solid: np.ndarray
-    crowded: bool
+    crowding: float
+    pixel: float
 
     def read(
         self, paper: Paper, even: np.ndarray | None, clear: bool, strictness: float
     ) -> tuple[np.ndarray, np.ndarray | None]:
         """The lines, one pixel wide, and the cover. `even` is the colour of even paper; a `clear` page has alpha."""
-        picture, own = _plainest(self.pixels, paper.backing), self.within | self.forced
-        marks = pen_marks(~picture if paper.dark else picture, own, strictness)
+        picture, own = plainest(self.pixels, paper), self.within | self.forced
+        marks = pen_marks(picture, own, strictness)
         lines, pen = without_pen(marks)
-        drawn = None if even is None else self._drawn(away_from(picture, even), own)
-        painted = drawn is not None and painted_in(drawn).sum() > _PAINTED * drawn.sum()
-
-        seen = self.lines > 0.5
+        if even is None:
+            drawn = self.solid > 0.5
+            painted = _is_coloured(picture, drawn, ~own)
+        else:
+            drawn = self._drawn(away_from(picture, 255 - even if paper.dark else even), own)
+            painted = bool(painted_in(drawn).sum() > _PAINTED * drawn.sum())
+        alone, seen = even is not None and not self.crowding, self.lines > 0.5
         plain = (seen & ~grown(marks, 9)).sum() <= 0.05 * seen.sum()
-        if plain and (painted or self.crowded or drawn is None):
+        if plain and (painted or not alone):
             doubted = lines & (grown(self.lines, 2 * int(pen) + 3) < 0.2) & ~self.forced
             plain = doubted.sum() <= 0.1 * lines.sum()
+            lines = lines & ~doubted if self.crowding else lines
         if not plain:
             lines = ridges(self.lines) | (lines & self.forced)
 
-        solid = np.where(enclosed(self.forced, 3, 3), UNSAID, self.solid) if self.forced.any() else self.solid
-        cover = None if plain else by_network(solid)
-        if drawn is not None and (painted or not plain or pen >= _BROAD_PEN):
-            cover = on_even_paper(drawn, solid, painted)
+        cover = None
+        if painted or (alone and (not plain or pen >= _BROAD_PEN)):
+            solid = np.where(enclosed(self.forced, 3, 3), UNSAID, self.solid) if self.forced.any() else self.solid
+            cover = by_rooms(self._smooth(drawn), solid, painted)
         if clear:
-            said = by_alpha((self.pixels[..., 3] > 127) & own)
+            said = by_alpha(self._smooth((self.pixels[..., 3] > 127) & own))
             cover = said if cover is None else np.where(said == UNSAID, cover, said)
             painted |= said[0, 0] == 0
         if painted and cover is not None:
@@ -63,14 +69,26 @@ class CloseUp:
     def _drawn(self, away: np.ndarray, own: np.ndarray) -> np.ndarray:
         """What is not paper, cut at half of its own contrast."""
         drawn = (away > np.maximum(grown(away, 5) // 2, min(FAINTEST, away.max() // 3))) & own
-        if self.crowded:  # Next to a shadow or a ground line, only the network can say where the subject ends.
+        if self.crowding:  # Next to a shadow or a ground line, only the network can say where the subject ends.
             drawn &= ~grown((away > FAINTEST) & ~own, 25) | (self.solid > 0.5) | (self.lines > 0.3)
         return drawn
 
+    def _smooth(self, mask: np.ndarray) -> np.ndarray:
+        """A small sprite's stairs are not its shape."""
+        return blurred(mask, 0.55 * self.pixel) > 0.47 if self.pixel > 3 else mask
 
-def _plainest(pixels: np.ndarray, backing: int) -> np.ndarray:
-    """Without alpha, and grey if it has no colour, which is a third of the work."""
-    if pixels.ndim == 2:
-        return pixels
-    red, green, blue = cv2.split(picture := flattened(pixels, backing))
-    return green if np.array_equal(red, green) and np.array_equal(green, blue) else picture
+
+def _is_coloured(picture: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> bool:
+    """Whether most of what is inside differs from the paper that is nearest to it."""
+    small = np.atleast_3d(picture[::4, ::4]).transpose(2, 0, 1).astype(np.float32)
+    inside, outside = inside[::4, ::4], np.ascontiguousarray(outside[::4, ::4])
+    paper = spread(np.stack(blurred_within(outside, 4, *small)), outside)
+    return bool((np.abs(small - paper).max(0) > 3 * FAINTEST)[inside].sum() > 0.5 * inside.sum())
+
+
+def plainest(pixels: np.ndarray, paper: Paper) -> np.ndarray:
+    """Dark on light, without alpha, and grey if it has no colour, which is a third of the work."""
+    if pixels.ndim == 3:
+        red, green, blue = cv2.split(pixels := flattened(pixels, paper.backing))
+        pixels = green if np.array_equal(red, green) and np.array_equal(green, blue) else pixels
+    return ~pixels if paper.dark else pixels

@@ -41,7 +41,7 @@ def by_alpha(opaque: np.ndarray) -> np.ndarray:
     return np.where(opaque, 1, said[gaps]).astype(np.float32)
 
 
-def on_even_paper(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> np.ndarray:
+def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> np.ndarray:
     """What is `drawn` is solid. Whether the paper that it encloses is, the network's probability decides."""
     gaps, sizes = rooms(drawn)
     means = means_by(gaps, likely, len(sizes))
@@ -50,10 +50,6 @@ def on_even_paper(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> np.nd
     sure = likely > _SURE
     said[0] = 0 if (sure & outside).sum() < 0.08 * sure.sum() and painted else UNSAID  # Or the outline has a gap.
     return np.where(drawn, np.float32(1), said[gaps])
-
-
-def by_network(likely: np.ndarray) -> np.ndarray:
-    return np.where(np.abs(likely - 0.5) > _SURE - 0.5, likely.round(), UNSAID)
 
 
 def without_wisps(cover: np.ndarray) -> np.ndarray:

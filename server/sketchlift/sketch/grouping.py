@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 # The gap that a piece may leave, as a share of a larger one's size, by how large it is beside that one.
 _SIZES, _REACHES = (0.25, 0.6), (0.3, 0.06)
 _OPEN_REACH = 0.3  # For lines that close round nothing.
+_LOOSE = 0.35
 _SMALLEST = 0.12  # Of the largest subject's size.
 _MOST_POINTS = 1200
 _MOST_PIECES = 400
@@ -26,7 +27,10 @@ def grouped(outlines: list[np.ndarray], closed: np.ndarray) -> np.ndarray:
 
     def join(small: int, large: int) -> None:
         owner[owner == small] = large
-        gaps[large] = gaps[:, large] = np.minimum(gaps[large], gaps[small])
+        # A speck or a line between two things goes to one of them, and is no bridge to the other.
+        things = closed & (sizes > _LOOSE * sizes[large])
+        nearer = np.minimum(gaps[large], gaps[small])
+        gaps[large] = gaps[:, large] = np.where(things & things[large] & ~things[small], gaps[large], nearer)
         gaps[small] = gaps[:, small] = gaps[large, large] = np.inf
         hulls[large] = cv2.convexHull(np.concatenate([hulls[small], hulls[large]]))
         sizes[large], closed[large] = np.ptp(hulls[large], axis=0).max() + 1, closed[large] | closed[small]

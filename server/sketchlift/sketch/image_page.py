@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,13 +11,15 @@ from PIL import Image
 from ..geometry.planes import grown, shrunk, spread
 from ..wire.data import Options
 from ..wire.errors import InputError
-from .close_up import CloseUp
+from .close_up import CloseUp, plainest
 from .covering import painted_in
-from .ink import FAINTEST
-from .look import Look, Window, look_at, reached
+from .ink import FAINTEST, pen_marks, without_pen
+from .look import Look, Window, look_at
 from .network import PAGE_SIZE, PageNet
 from .paper import Paper, away_from, backing_for, flattened, is_dark, is_sheet, rim_of
-from .pieces import are_trifles, blobs, pieces_of
+from .pieces import Pieces, are_trifles, blobs, limbs, pieces_of
+from .plain import hangs_together, is_pen_work, may_be_framed_or_grounded
+from .regions import reached
 from .strays import stray_marks
 from .subject import Cover, Page, Subject, owners_of
 
@@ -24,14 +27,16 @@ _SEARCH_SIZE = _TRACE_SIZE = 512
 _SMALLEST = 11  # Pixels of the image.
 _BLANK = "The image is blank: it has no lines."
 _DOT = "The drawing is only a dot."
+_PRINTED = 0.08  # Where marks cover this much of a subject's surroundings, they run on through it.
 _MARGIN = 0.06  # Around what is looked at, as a share of its size.
 _SMALL, _LARGE = 0.3, 0.72  # Shares of a look: too little to find a subject by, and enough to read it by.
 
 
 class ImagePage(Page):
-    """Its mode is L, RGB or RGBA. `labels` numbers the pieces from 1, in the `window`."""
+    """Its mode is L, RGB or RGBA. `labels` numbers the pieces from 1 in the `window`. A plain one has no `look`."""
 
     source: Image.Image
+    look: Look | None
 
     def __init__(self, image: Image.Image, options: Options, network: Callable[[], PageNet]) -> None:
         self.source, self._network, self._options = image, network, options
@@ -43,23 +48,17 @@ class ImagePage(Page):
         self._clear = self._image.mode == "RGBA" and not is_sheet(small)
         picture = flattened(small, backing := backing_for(small))
         self.paper = Paper(image, box, backing, is_dark(picture))
-        content, self._even = _content(picture, self._strictness)
+        content, self._even, drawn = _content(picture, self._strictness)
         if np.ptp(content, axis=0).max() * step < _SMALLEST:
             raise InputError(_DOT)
-
-        self.window = self._around(content * step, PAGE_SIZE)
-        self.look, taken = self._found(self.window)
-        sizes = [np.ptp(each, axis=0).max() for each in blobs(taken)[1]]
-        if max(sizes, default=0) < _SMALL * PAGE_SIZE and self.window.step.max() > 1:
-            self.window = self._around(content * step, 2 * PAGE_SIZE)
-            self.look, taken = self._found(self.window)
-        others = self.look.marks & ~grown(taken, 5)
-        # With nothing else on the page, a word or a line is the subject.
-        everything = options.subjects == "all" or not taken.any()
-        doubted = everything or (self._even is not None and are_trifles(others, taken))
-        self._forced = self.look.marks if everything else others & doubted
-        taken = taken | self._forced if options.subjects == "all" else _without_specks(taken | self._forced)
-        pieces = pieces_of(taken, self.look.marks & ~grown(taken, 5))
+        self._pen_work = self._even is not None and is_pen_work(drawn)
+        self.window = Window.onto(content * step, min(PAGE_SIZE, max(drawn.shape)))
+        marks = cv2.resize(drawn.view(np.uint8) * np.uint8(255), self.window.size, interpolation=cv2.INTER_AREA) > 0
+        if self._pen_work and (options.subjects == "all" or _is_alone(marks)):
+            corners = np.array([(0, 0), np.subtract(self.window.size, 1)])
+            self.look, pieces = None, Pieces(marks.astype(np.int32), [corners], np.ones(1, bool), 1)
+        else:
+            pieces = self._pieces(content * step)
         if not pieces.found:
             raise InputError(_BLANK)
         self.labels, self._found_count = pieces.labels, pieces.found
@@ -67,9 +66,47 @@ class ImagePage(Page):
         self.boxes = np.sort(self._in_sketch_frame(self._boxes), 1)
         self.owners = owners_of(pieces.outlines, pieces.closed, pieces.found, options)
 
+    def _pieces(self, box: np.ndarray) -> Pieces:
+        self.window = self._around(box, PAGE_SIZE)
+        look, taken = self._found(self.window)
+        sizes = [np.ptp(each, axis=0).max() for each in blobs(taken)[1]]
+        if max(sizes, default=0) < _SMALL * PAGE_SIZE and self.window.step.max() > 1:
+            self.window = self._around(box, 2 * PAGE_SIZE)
+            look, taken = self._found(self.window)
+        self.look, others = look, look.marks & ~grown(taken, 5)
+        # With nothing else on the page, a word or a line is the subject.
+        if self._options.subjects == "all" or not taken.any():
+            self._forced = look.marks
+        elif self._even is not None and are_trifles(others, taken):
+            self._forced = others
+        else:
+            self._forced = limbs(others, taken) if self._pen_work else np.zeros_like(others)
+        taken = taken | self._forced if self._options.subjects == "all" else _without_specks(taken | self._forced)
+        return pieces_of(taken, look.marks & ~grown(taken, 5))
+
     def subject(self, pieces: np.ndarray, alone: bool) -> Subject:
         box = np.array([self._boxes[pieces, 0].min(0), self._boxes[pieces, 1].max(0)])
-        fine, window, look = self._around(box, _TRACE_SIZE), self.window, self.look
+        fine, paper, cover = self._around(box, _TRACE_SIZE), self.paper, None
+        pixels = fine.pixels_of(self._image)
+        if self.look is None:
+            lines = without_pen(pen_marks(plainest(pixels, paper), np.ones(pixels.shape[:2], bool), self._strictness))[
+                0
+            ]
+        else:
+            close_up = self._close_up(pieces, box, self.look, fine, pixels)
+            lines, cover = close_up.read(paper, self._even, self._clear, self._strictness)
+            if cover is None and close_up.crowding > _PRINTED:
+                paper = replace(paper, inked=(grown(lines, 9), fine.box + self._corner))
+        points = fine.to_image(np.column_stack(np.divmod(np.flatnonzero(lines), fine.size[0])[::-1]) + 0.5)
+        if not len(points) and np.ptp(box, axis=0).max() > 2 * _SMALLEST:
+            raise InputError(_BLANK)
+        if not len(points) or np.ptp(points, axis=0).max() < _SMALLEST:
+            raise InputError(_DOT)
+        said = None if cover is None else Cover(cover, np.sort(self._in_sketch_frame(fine.box), 0))
+        return Subject(self.source, self._in_sketch_frame(points), paper=paper, cover=said)
+
+    def _close_up(self, pieces: np.ndarray, box: np.ndarray, look: Look, fine: Window, pixels: np.ndarray) -> CloseUp:
+        window = self.window
         chosen, left_out = np.r_[False, pieces], self.labels > self._found_count
         mine = chosen.take(self.labels)
         own, forced = grown(mine, 7), grown(mine & (left_out | self._forced), 3)
@@ -80,21 +117,14 @@ class ImagePage(Page):
             look, taken = self._found(window)
             own = self.window.seen_in(own, window)
             own = grown(reached(taken & grown(own, 9), own), 7) if (taken & own).any() else own
-        close_up = CloseUp(
-            fine.pixels_of(self._image),
+        return CloseUp(
+            pixels,
             window.seen_in(own, fine),
             self.window.seen_in(forced, fine),
             *(window.seen_in(plane * own, fine) for plane in (look.lines, look.solid)),
-            crowded=bool((look.marks & grown(own, 5) & ~own).any()),
+            crowding=float(look.marks[grown(own, 5) & ~own].sum() / (1 + (grown(own, 5) & ~own).sum())),
+            pixel=1 / fine.step.max(),
         )
-        lines, cover = close_up.read(self.paper, self._even, self._clear, self._strictness)
-        points = fine.to_image(np.column_stack(np.divmod(np.flatnonzero(lines), fine.size[0])[::-1]) + 0.5)
-        if not len(points) and np.ptp(box, axis=0).max() > 2 * _SMALLEST:
-            raise InputError(_BLANK)
-        if not len(points) or np.ptp(points, axis=0).max() < _SMALLEST:
-            raise InputError(_DOT)
-        said = None if cover is None else Cover(cover, np.sort(self._in_sketch_frame(fine.box), 0))
-        return Subject(self.source, self._in_sketch_frame(points), paper=self.paper, cover=said)
 
     def digests(self) -> np.ndarray:
         """(P,) checksums of the pieces' pixels. Even paper is passed over, so that it need not be cut the same."""
@@ -133,18 +163,23 @@ def crop_box(image: Image.Image, crop: tuple[float, ...]) -> tuple[int, int, int
     return left, top, max(right, left + 1), max(bottom, top + 1)
 
 
-def _content(picture: np.ndarray, strictness: float) -> tuple[np.ndarray, np.ndarray | None]:
-    """The (2, 2) box of all that is not even paper, and that paper's colour if there is any."""
+def _content(picture: np.ndarray, strictness: float) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
+    """The (2, 2) box of all that is not even paper; that paper's colour, if there is any; and what is drawn there."""
     rim = rim_of(picture)[::3]
     colour = np.median(rim, 0)
     away = away_from(picture, colour)
-    broad = shrunk(away > FAINTEST * strictness / 3, 9).any()  # Paint may be fainter than a line.
-    if away.max() <= FAINTEST * strictness and not broad:
+    # Paint may be fainter than a line.
+    if (most := away.max()) <= FAINTEST * strictness and not shrunk(away > FAINTEST * strictness / 3, 9).any():
         raise InputError(_BLANK)
+    drawn = away > min(FAINTEST * strictness, most / 4)
     if np.mean(np.abs(rim - colour).max(1) <= 2) < 0.7:
-        return np.array([(0, 0), picture.shape[1::-1]]), None
-    left, top, width, height = cv2.boundingRect((away > min(FAINTEST * strictness, away.max() / 4)).view(np.uint8))
-    return np.array([[left, top], [left + width, top + height]]), colour
+        return np.array([(0, 0), picture.shape[1::-1]]), None, drawn
+    left, top, width, height = cv2.boundingRect(drawn.view(np.uint8))
+    return np.array([[left, top], [left + width, top + height]]), colour, drawn[top : top + height, left : left + width]
+
+
+def _is_alone(marks: np.ndarray) -> bool:
+    return hangs_together(marks) and not may_be_framed_or_grounded(marks)
 
 
 def _without_specks(taken: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from skimage.morphology import skeletonize
 
 from ..geometry.planes import closed, grown, labelled, shrunk
 from ..wire.data import Options
-from .look import reached
+from .regions import reached
 
 FAINTEST = 14  # Of 255.
 _WIDEST_PEN = 25  # In pixels of a picture that the drawing fills at 512. Wider ink is a fill.

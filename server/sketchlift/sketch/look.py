@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from PIL import Image
 
-from ..geometry.planes import labelled
 from .network import PAGE_SIZE, STRIDE, PageNet, features
+from .regions import reached
 
 _SURE, _POSSIBLE = 0.6, 0.25
 _MARKED = 0.45  # Of the edge feature: a fifth of the picture's contrast.
@@ -86,11 +86,3 @@ def look_at(picture: np.ndarray, network: PageNet, sensitivity: float = 0.5) -> 
     found = network(torch.from_numpy(padded)[None].to(network.head.weight.device))
     logits = (found.subject + leaning, found.solid, found.lines + leaning / 2)
     return Look(seen[..., 5] > _MARKED, *(each[0, 0][inner].sigmoid().cpu().numpy() for each in logits))
-
-
-def reached(weak: np.ndarray, strong: np.ndarray) -> np.ndarray:
-    """The pieces of `weak` that hold any of `strong`."""
-    labels, count = labelled(weak, 8)
-    keep = np.zeros(count + 1, bool)
-    keep[labels[weak & strong]] = True
-    return keep.take(labels)

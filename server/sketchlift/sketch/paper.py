@@ -16,12 +16,16 @@ _PAINT = 42  # Of 255. What is this much darker than the paper all round it is p
 
 @dataclass(frozen=True)
 class Paper:
-    """That of an image's `box`. `backing` goes behind transparency. Lines are light on `dark` paper."""
+    """That of an image's `box`. `backing` goes behind transparency. Lines are light on `dark` paper.
+
+    If it is ruled or checked, `inked` has a bool raster of the subject's lines, and the (2, 2) box that it spans.
+    """
 
     image: Image.Image
     box: tuple[int, int, int, int]
     backing: int
     dark: bool
+    inked: tuple[np.ndarray, np.ndarray] | None = None
 
     @cached_property
     def values(self) -> np.ndarray:

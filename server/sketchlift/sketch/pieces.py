@@ -7,12 +7,12 @@ import numpy as np
 
 from ..geometry.planes import grown, labelled, shrunk
 from .grouping import grouped, reading_order
-from .regions import enclosed, means_by
+from .regions import enclosed, means_by, reached
 
 _MOST_LEFT_OUT = 24
-_SMALLEST_LEFT_OUT = 6  # Pixels across.
+_SMALLEST_LEFT_OUT = 10  # Pixels.
 _WORD_GAP, _LINE_GAP = 7, 15
-_WORD, _TRIFLE = 0.5, 0.1  # Of the largest cluster's size.
+_WORD, _LIMB, _TRIFLE = 0.5, 0.35, 0.1  # Of the largest cluster's size.
 _DOUBTFUL, _CERTAIN = 0.4, 0.85
 
 
@@ -45,12 +45,12 @@ def blobs(marks: np.ndarray) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:
 
 
 def clusters(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Labels from 1 for the marks that nearly touch, and the size of each. What is in the largest's box is its own."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(grown(marks, _WORD_GAP).view(np.uint8))
-    low, high, sizes = stats[:, :2], stats[:, :2] + stats[:, 2:4], stats[:, 2:4].max(1)
-    sizes[0] = 0
-    largest = sizes.argmax()
-    inner = ((low >= low[largest]) & (high <= high[largest])).all(1) & (sizes > 0)
+    """Labels from 1 for the marks that nearly touch, and the size of each. What is in the largest's hull is its own."""
+    count, labels, stats, middles = cv2.connectedComponentsWithStats(grown(marks, _WORD_GAP).view(np.uint8))
+    sizes = stats[:, 2:4].max(1) * (np.arange(count) > 0)
+    largest = int(sizes.argmax())
+    hull = cv2.convexHull(cv2.findNonZero((labels == largest).view(np.uint8)))
+    inner = np.array([cv2.pointPolygonTest(hull, middle, False) > 0 for middle in middles.tolist()]) & (sizes > 0)
     return np.where(inner, largest, np.arange(count)).astype(np.int32).take(labels) * marks, sizes
 
 
@@ -72,6 +72,14 @@ def are_trifles(others: np.ndarray, taken: np.ndarray) -> bool:
     )
 
 
+def limbs(others: np.ndarray, taken: np.ndarray) -> np.ndarray:
+    """Of the lines that the network left out, those that grow from a subject and are not long, level or upright."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(reached(grown(others, 3), grown(taken, 7)).view(np.uint8))
+    sizes = stats[:, 2:4]
+    wanted = (sizes.max(1) < _LIMB * clusters(taken)[1].max()) & (sizes.min(1) > _WORD_GAP + 2)
+    return others & (labels > 0) & wanted[labels]
+
+
 def pieces_of(taken: np.ndarray, others: np.ndarray) -> Pieces:
     """From rasters of the subjects' marks, and of the others. Of those, only the largest get a number."""
     labels, outlines, closed = blobs(taken)
@@ -83,9 +91,10 @@ def pieces_of(taken: np.ndarray, others: np.ndarray) -> Pieces:
     if not (others := others & (labels == 0)).any():
         return Pieces(labels, outlines, closed, found)
 
-    count, words, stats, _ = cv2.connectedComponentsWithStats(grown(others, _WORD_GAP).view(np.uint8))
-    sizes = stats[1:, 2:4].max(1) - _WORD_GAP + 1
-    chosen = [k + 1 for k in np.argsort(-sizes)[:_MOST_LEFT_OUT] if sizes[k] >= _SMALLEST_LEFT_OUT]
+    # A ground line or a ruling runs on behind a subject, and is one piece.
+    words, count = labelled(grown(others, _WORD_GAP + 4) | reached(labels > 0, grown(others, _WORD_GAP + 2)), 8)
+    count, sizes = count + 1, np.bincount(words[others], minlength=count + 1)
+    chosen = [k for k in np.argsort(-sizes)[:_MOST_LEFT_OUT] if sizes[k] >= _SMALLEST_LEFT_OUT]
     spots = np.argwhere(others)[:, ::-1]
     word = words[others]
     left = [spots[word == k] for k in chosen]

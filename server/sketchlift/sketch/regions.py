@@ -21,3 +21,11 @@ def rooms(walls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def means_by(labels: np.ndarray, values: np.ndarray, count: int = 0) -> np.ndarray:
     """The mean of the values under each label, for at least `count` labels."""
     return np.bincount(labels.ravel(), values.ravel(), count) / (np.bincount(labels.ravel(), minlength=count) + 1e-9)
+
+
+def reached(weak: np.ndarray, strong: np.ndarray) -> np.ndarray:
+    """The pieces of `weak` that hold any of `strong`."""
+    labels, count = labelled(weak, 8)
+    keep = np.zeros(count + 1, bool)
+    keep[labels[weak & strong]] = True
+    return keep.take(labels)

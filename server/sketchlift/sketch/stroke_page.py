@@ -16,6 +16,7 @@ from .look import look_at
 from .meanings import check_meanings, only_marks
 from .network import PAGE_SIZE, PageNet
 from .pieces import are_trifles, clusters, pieces_of, voted_in
+from .plain import hangs_together
 from .regions import means_by
 from .strays import stray_marks
 from .subject import Page, Subject, owners_of
@@ -72,11 +73,11 @@ def _found(
     lines = Lines(((lines.points - (low + high) / 2) * [1, -1] * (2 * FILL / extent)).clip(-1, 1), lines.counts)
     size, dense = PAGE_SIZE, _dense(lines, PAGE_SIZE)
     taken, ground = own, _may_be_ground(lines) & own
-    labels, sizes = clusters(_raster(dense, own, size))
-    if sizes.max() < _SMALL * size:
+    apart = not hangs_together(marks := _raster(dense, own, size))
+    if apart and clusters(marks)[1].max() < _SMALL * size:
         size, dense = 2 * size, _dense(lines, 2 * size)
     at = cells_of(dense.points, size)
-    if ground.any() or np.count_nonzero(np.bincount(labels.ravel())[1:]) > 1:  # Most drawings need no network.
+    if apart or ground.any():  # Most drawings need no network.
         ink = cv2.resize(grown(_raster(dense, own, 2 * size).view(np.uint8) * np.uint8(255), 2), (size, size))
         likely = look_at(cv2.cvtColor(~ink, cv2.COLOR_GRAY2RGB), network()).subject
         # A ground line is told by its ends, since its middle may be where the subject stands.

@@ -45,6 +45,13 @@ def hatched_shadow(box: np.ndarray, rng: Rng) -> Strokes:
     return list(points) if rng.random() < 0.5 else [points.reshape(-1, 2)]
 
 
+def speed_lines(box: np.ndarray, rng: Rng) -> Strokes:
+    size, side = np.ptp(box, axis=0), rng.integers(2)
+    ys = box[0, 1] + size[1] * (rng.uniform(0.1, 0.6) + np.arange(rng.integers(2, 5)) * rng.uniform(0.06, 0.12))
+    spans = (rng.uniform([0.03, 0.14], [0.1, 0.35], (len(ys), 2)) * size.max()) * (2 * side - 1) + box[side, 0]
+    return list(np.stack([spans, np.outer(ys, [1, 1])], 2))
+
+
 def guides(boxes: list[np.ndarray], rng: Rng) -> Strokes:
     """Level lines across a turnaround sheet, perhaps dashed."""
     (left, top), (right, bottom) = np.min(boxes, (0, 1)), np.max(boxes, (0, 1))

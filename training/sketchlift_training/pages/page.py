@@ -53,13 +53,14 @@ def made_page(drawn: Callable[[], Figure], coloured: Callable[[], Figure], texts
     def perhaps(odds: float) -> bool:
         return rng.random() < odds * busy
 
-    if perhaps(0.4 if photo else 0.08):
+    if perhaps(0.45 if photo else 0.1):
         paper.printed(canvas, rng, photo)
     elif not photo and perhaps(0.2):
         paper.backdrop(canvas, rng)
     other = pen if rng.random() < 0.65 else pick_pen(rng, zoom, canvas.paper.mean() < 0.3, photo)
     marks = [line for box in canvas.boxes if perhaps(0.26) for line in clutter.ground(box, rng)]
     marks += [line for box in canvas.boxes if perhaps(0.06) for line in clutter.hatched_shadow(box, rng)]
+    marks += [line for box in canvas.boxes if perhaps(0.04) for line in clutter.speed_lines(box, rng)]
     truths = [each.warped(each.figure.truth) for each in placed]
     solid, subject, unknown = np.maximum.reduce(truths)
     if marks:  # Most people do not draw the ground through what stands on it.
