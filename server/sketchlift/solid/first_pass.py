@@ -60,14 +60,19 @@ def first_pass(
     as_read = layers[0].front
     layers = [layer.thickened(options.thickness) for layer in layers]
     own = [_layers_of(other.reading, other.ink, voxel) for other in others]
-    if others:
-        views = [View("main", np.eye(3), layers, voxel)]
-        for other, each in zip(others, own):
-            views.append(View(other.name, other.camera, [layer.thickened(options.thickness) for layer in each], voxel))
-        check_outlines(views)
-        views = agreed(views)
-        layers = views[0].layers
+    views = [
+        View(other.name, other.camera, [layer.thickened(options.thickness) for layer in each], voxel)
+        for other, each in zip(others, own)
+    ]
 
+    def with_others(layers: list[Layer]) -> list[View]:
+        check_outlines(every := [View("main", np.eye(3), layers, voxel), *views])
+        return agreed(every)
+
+    # An outline from the side or the top is firmer evidence of depth than symmetry is, which then only finds its plane.
+    if measured := any(view.axis != 2 for view in views):
+        views = with_others(layers)
+        layers = views[0].layers
     forced, likely = options.symmetry == "on", reading.symmetric > _BELIEF
     mirror = None
     if forced or (options.symmetry == "auto" and likely and options.quality != "preview"):
@@ -75,7 +80,8 @@ def first_pass(
         if forced or found.agreement > _AGREEMENT:
             layers, mirror = bent, found
             camera = Rotation.align_vectors([found.normal], [camera[:, 0]])[0].as_matrix() @ camera
-    # Other drawings are firmer evidence of depth, and of what is hidden, than symmetry is.
+    if others and not measured:
+        views = with_others(layers)
     solid = merged(views) if others else solid_from(layers, voxel)
     solid = joined(completed(solid, layers[0], mirror) if mirror and not forced and not others else solid)
     solid = mirrored(solid, mirror) if mirror and forced else solid
