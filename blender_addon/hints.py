@@ -9,27 +9,28 @@ import bpy
 from .link import data
 from .reading.sources import source_if_any
 
-DEFAULTS: dict[str, float] = {
+DEFAULTS: dict[str, float | str] = {
     "category": 0,
     "view": 0,
     "surface": 0,
     "flip_depth": False,
     "thickness": 1.0,
+    "turnaround": "",
     "subjects": 0,
     "sensitivity": data.Options.sensitivity,
     **{f"crop_{side}": 0.0 for side in ("left", "top", "right", "bottom")},
 }
-OF_DEPTH = ("category", "view", "surface", "flip_depth", "thickness")
+OF_DEPTH = ("category", "view", "surface", "flip_depth", "thickness", "turnaround")
 
 # What a script has set before choosing a drawing. It is meant for the next one, whatever that has of its own.
 _pending: set[str] = set()
 
 
-def get(settings: bpy.types.PropertyGroup, name: str) -> float:
+def get(settings: bpy.types.PropertyGroup, name: str) -> float | str:
     return _value(settings, _current(settings), name)
 
 
-def put(settings: bpy.types.PropertyGroup, name: str, value: float) -> None:
+def put(settings: bpy.types.PropertyGroup, name: str, value: float | str) -> None:
     settings[name] = value
     if source := _current(settings):
         source.sketchlift_hints[name] = value
@@ -67,5 +68,5 @@ def _current(settings: bpy.types.PropertyGroup) -> bpy.types.ID | None:
     return source_if_any(bpy.context) if settings.id_data == bpy.context.scene else None
 
 
-def _value(settings: bpy.types.PropertyGroup, source: bpy.types.ID | None, name: str) -> float:
+def _value(settings: bpy.types.PropertyGroup, source: bpy.types.ID | None, name: str) -> float | str:
     return type(DEFAULTS[name])(holder(settings, source, name).get(name, DEFAULTS[name]))

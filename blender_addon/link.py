@@ -11,13 +11,27 @@ if TYPE_CHECKING:
         edit,
         edited,
         errors,
+        memory,
         polygons,
         skeleton,
         strokes,
         vocabulary,
     )
 else:
-    from .wire import address, client, colours, data, edit, edited, errors, polygons, skeleton, strokes, vocabulary
+    from .wire import (
+        address,
+        client,
+        colours,
+        data,
+        edit,
+        edited,
+        errors,
+        memory,
+        polygons,
+        skeleton,
+        strokes,
+        vocabulary,
+    )
 
 __all__ = [
     "address",
@@ -27,6 +41,7 @@ __all__ = [
     "edit",
     "edited",
     "errors",
+    "memory",
     "polygons",
     "skeleton",
     "strokes",

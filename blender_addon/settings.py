@@ -47,6 +47,10 @@ def _label(word: str) -> str:
     return word.upper() if word in ("cpu", "cuda", "mps") else word.capitalize()
 
 
+_TURNAROUNDS = ("front, side", "front, back", "front, side, back", "front, left, back", "front, side, back, left")
+SIDES = [(name, name.title(), f"As it looks from the {name}", n) for n, name in enumerate(data.OTHER_SIDES)]
+
+
 def _choice(option: str, label: str, description: str, tip: str = "", **more: object) -> object:
     words, default = enumerate(vocabulary.CHOICES[option]), getattr(data.Options, option)
     items = [(word, _label(word), _TIPS.get((option, word), tip.format(word)), number) for number, word in words]
@@ -77,6 +81,12 @@ def _hints(access: Callable[[str], dict[str, object]]) -> dict[str, object]:
         ),
         "surface": _choice("surface", "Surface", "Whether it is soft or made of exact forms", "", **access("surface")),
         "subjects": _choice("subjects", "Objects", "How the page is divided", "", **access("subjects")),
+        "turnaround": StringProperty(
+            name="Turnaround",
+            description="If the page has several views of one thing, their names from left to right",
+            search=lambda self, context, text: _TURNAROUNDS,
+            **access("turnaround"),
+        ),
         "flip_depth": BoolProperty(
             name="Flip Depth",
             description="Swap near and far, for a drawing that reads both ways",
@@ -84,7 +94,7 @@ def _hints(access: Callable[[str], dict[str, object]]) -> dict[str, object]:
         ),
         "thickness": FloatProperty(
             name="Thickness",
-            description="Make every part fatter or thinner in depth. A side sketch takes its place",
+            description="Make every part fatter or thinner in depth. A side or top sketch takes its place",
             default=hints.DEFAULTS["thickness"],
             min=data.THICKNESSES[0],
             max=data.THICKNESSES[1],
@@ -176,6 +186,11 @@ class SceneSettings(bpy.types.PropertyGroup):
         get=_layer_surface,
         set=_set_layer_surface,
     )
+    hold: BoolProperty(
+        name="Hold Unchanged Parts",
+        description="When a part is redrawn, keep the others as they are. Turn it off to read the whole drawing anew",
+        default=True,
+    )
     variations: IntProperty(name="Count", description="How many variations to offer", default=4, min=1, max=12)
     boldness: FloatProperty(
         name="Boldness", description="How far variations stray from the drawing", default=1, min=0.1, max=2.5
@@ -227,6 +242,7 @@ class SceneSettings(bpy.types.PropertyGroup):
                 name: getattr(self, name)
                 for name in ("quality", "symmetry", "subjects", "sensitivity", *hints.OF_DEPTH)
             },
+            remember=self.hold,
             faces=self.faces if self.limit_faces else None,
             crop=(self.crop_left, self.crop_top, self.crop_right, self.crop_bottom),
         )
@@ -264,6 +280,9 @@ class Link(bpy.types.PropertyGroup):
     slot: IntProperty()  # With `corners` and `digest`, which of its drawing's subjects it is, as in scene/slots.py.
     corners: FloatVectorProperty(size=12)
     digest: StringProperty()
+    shows: EnumProperty(items=SIDES)  # Of a side sketch, whose `digest` is of its strokes as they were laid out.
+    memory: StringProperty()  # With the frame that it is in, as in scene/memories.py.
+    memory_frame: FloatVectorProperty(size=16)
     reshaped: BoolProperty()  # Rebuilt from points that the artist had edited.
     home: FloatVectorProperty()  # Where a variation was put.
     serial: IntProperty()  # Of a source's meshes, the highest is the one that is made again.

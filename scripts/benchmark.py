@@ -80,10 +80,20 @@ def textured_glb(path: Path, **settings: Any) -> bytes:
     return mesh_file(sketchlift.reconstruct(path, texture=USUAL_TEXTURE, **settings), "glb")
 
 
+@cache
+def redrawn(path: Path) -> dict[str, Any]:
+    return sketchlift.redraw(path)
+
+
+def from_all_sides(path: Path, **settings: Any) -> Any:
+    return sketchlift.reconstruct(path, **redrawn(path), **settings)
+
+
 def features(**place: Any) -> dict[str, Work]:
     works: dict[str, Work] = {q: partial(sketchlift.reconstruct, quality=q, **place) for q in CHOICES["quality"]}
     works["standard, soft"] = partial(sketchlift.reconstruct, surface="soft", **place)
     works["standard, with a side drawing"] = lambda path: sketchlift.reconstruct(path, side=path, **place)
+    works["standard, with side, back and top drawings"] = partial(from_all_sides, **place)
     works["standard, 5,000 faces"] = partial(sketchlift.reconstruct, faces=5000, **place)
     works["standard, with vertex colours"] = partial(sketchlift.reconstruct, colours=True, **place)
     works["standard, a textured GLB"] = partial(textured_glb, **place)

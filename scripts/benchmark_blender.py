@@ -80,7 +80,7 @@ def every_button(addon: Any, source: Any, **chosen: object) -> dict[str, Times]:
     times["Live preview"] = timed(lambda: live.advance(None) or not live.busy)
     settings.quality = quality
     times["Variations, four"] = press(commands.variations(source, None))
-    times["Side Sketch"] = press(commands.side_sketch(source, None))
+    times["Side Sketch"] = press(addon.work.other_sides.side_sketch(source, None, "side"))
     settings.category, mesh = "human", addon.scene.links.mesh_of(source, "")
     times["Rig"] = press(addon.work.rigging.rig(mesh))
     times["Rest Pose"] = press(addon.work.rigging.rest_pose(mesh))

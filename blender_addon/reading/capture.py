@@ -1,7 +1,7 @@
 """A source as drawings for the server, with where each lies in the world."""
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import bpy
@@ -29,7 +29,8 @@ Digest = tuple[int, int]
 class Capture:
     """`to_world` (4, 4) places the drawing's sketch frame, and `base` the source's own space.
 
-    `source` is a session_uid. `layer` is empty unless layers are built one by one.
+    `source` is a session_uid. `layer` is empty unless `layers` are built one by one, lowest first.
+    `others` show it from other sides, and `previous` is its last mesh's memory.
     `left_out` counts the strokes of the whole source that were drawn edge-on. `marks` name the strokes.
     `overruled` is the artist's word on what is taken. A capture of one subject has its `slot`, and options by which
     it is `chosen` from the drawing.
@@ -43,7 +44,9 @@ class Capture:
     layer: str = ""
     selection: Selection | None = None
     left_out: int = 0
-    side: data.Strokes | None = None
+    others: dict[str, data.Strokes] = field(default_factory=dict)
+    layers: tuple[str, ...] = ()
+    previous: bytes | None = None
     marks: np.ndarray | None = None
     overruled: str = ""
     chosen: data.Options | None = None
@@ -51,7 +54,8 @@ class Capture:
 
     def digest(self) -> Digest:
         """The same for the same drawing in the same colours."""
-        return checksum(self.drawing) ^ zlib.crc32(self.overruled.encode()), checksum(self.side or b"")
+        others = hash(tuple((name, checksum(each)) for name, each in self.others.items()))
+        return checksum(self.drawing) ^ zlib.crc32(self.overruled.encode()), others
 
 
 def checksum(drawing: data.Drawing) -> int:
@@ -111,7 +115,14 @@ def capture(source: bpy.types.ID, view: View | None, whole: bool = False) -> Rou
                 )
     yield None
     captures[0] = replace(captures[0], overruled=find(uid).sketchlift_hints.overruled)
-    return captures if captures[0].layer else [replace(captures[0], side=_side(find(uid), captures[0].selection))]
+    if captures[0].layer:
+        return [replace(each, layers=tuple(other.layer for other in captures)) for each in captures]
+    others = {}
+    for side in data.OTHER_SIDES:
+        if strokes := _side(find(uid), captures[0].selection, side):
+            others[side] = strokes
+            yield None
+    return [replace(captures[0], others=others)]
 
 
 def _layers(source: bpy.types.ID) -> dict[str, Ink]:
@@ -125,10 +136,23 @@ def _selection(ink: Ink, others: np.ndarray, base: np.ndarray) -> Selection:
     return Selection(frozenset(ink.marks.tolist()), frozenset(others.tolist()), box)
 
 
-def _side(source: bpy.types.ID, selection: Selection | None) -> data.Strokes | None:
-    side = side_of(source, selection)
-    if not (side and side.visible_get() and (layers := pencil_layers(side))):
+def _side(source: bpy.types.ID, selection: Selection | None, name: str) -> data.Strokes | None:
+    """A view that is still as it was laid out says nothing new, and would only hold back the others."""
+    side = side_of(source, selection, name)
+    strokes = strokes_of_side(side) if side and side.visible_get() else None
+    return strokes if side and strokes and shape_digest(strokes) != side.sketchlift.digest else None
+
+
+def strokes_of_side(side: bpy.types.Object) -> data.Strokes | None:
+    if not (layers := pencil_layers(side)):
         return None
     ink, turn = joined(list(layers.values())), np.array(side.matrix_world.to_quaternion().to_matrix())
     ink = ink.taken(~drawn_edge_on(ink, remembered_view(side)))
     return page_of(ink, turn, View(placed(turn @ FRONT, np.zeros(3)), False)).flattened(ink)[0]
+
+
+def shape_digest(strokes: data.Strokes) -> str:
+    """Coarse enough to outlast moving the sketch."""
+    spread = " ".join(f"{each:.4g}" for each in strokes.points.std(0))
+    paint = strokes.paint and zlib.crc32(strokes.paint.lines.tobytes() + strokes.paint.fills.tobytes())
+    return f"{zlib.crc32(strokes.counts.tobytes())} {spread} {paint}"

@@ -74,9 +74,10 @@ def made_for(source: bpy.types.ID, role: str, selection: Selection | None) -> li
     return sorted(filter(alike.get, alike), key=lambda thing: -alike[thing])
 
 
-def side_of(source: bpy.types.ID, selection: Selection | None) -> bpy.types.Object | None:
-    """That of the selection, or else of the whole drawing."""
-    return next(iter(made_for(source, "SIDE", selection) or made_for(source, "SIDE", None)), None)
+def side_of(source: bpy.types.ID, selection: Selection | None, name: str) -> bpy.types.Object | None:
+    """The sketch of the side with this name: that of the selection, or else of the whole drawing."""
+    sketches = made_for(source, "SIDE", selection) + made_for(source, "SIDE", None)
+    return next((each for each in sketches if each.sketchlift.shows == name), None)
 
 
 def mesh_of(

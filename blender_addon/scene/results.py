@@ -10,7 +10,7 @@ from ..arrays import bounds, moved, shifted
 from ..link import errors
 from ..reading.capture import Capture
 from ..steps import Routine
-from . import armatures, materials, meshes, selections, slots
+from . import armatures, materials, memories, meshes, selections, slots
 from .edits import is_as_made, is_bare, protect, untouched
 from .geometry import Geometry
 from .links import (
@@ -40,6 +40,7 @@ class Built:
     upright: bool
     smooth: bool
     standing: np.ndarray  # (4, 4) from the source's own space to the upright frame.
+    memory: bytes | None
 
 
 def deliver(built: Built) -> Routine[str]:
@@ -119,6 +120,7 @@ def _fill(thing: bpy.types.Object, built: Built) -> Routine[None]:
     to_own = np.eye(4) if built.upright else anchor @ np.linalg.inv(built.capture.base)
     thing.sketchlift.layer, thing.sketchlift_editing.standing = built.capture.layer, built.standing.ravel()
     selections.store(thing.sketchlift, built.capture.selection)
+    memories.store(thing.sketchlift, built.capture, built.memory)
     slots.store(thing.sketchlift, built.capture.slot)
     yield from meshes.put(thing, built.mesh.moved(to_own), built.smooth)
     yield None

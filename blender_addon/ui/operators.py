@@ -10,9 +10,10 @@ from ..reading.sources import current_source, is_pencil, source_if_any
 from ..scene import sketches
 from ..scene.layout import NORMALS
 from ..scene.links import clouds_of, made_from, points_of
+from ..settings import SIDES
 from ..status import status
 from ..steps import Routine
-from ..work import background, commands
+from ..work import background, commands, other_sides
 from ..work.pen import current_view
 from .waiting import Waiting, abandon, current
 
@@ -72,12 +73,14 @@ class Generate(Waiting):
 
 
 class SideSketch(Waiting):
-    """Lay the view from the side next to the drawing, as strokes. Redraw them to correct the depth"""
+    """Lay the view from this side next to the drawing, as strokes. Redraw them, and the mesh follows"""
 
     bl_idname, bl_label = "sketchlift.side_sketch", "Side Sketch"
 
+    side: bpy.props.EnumProperty(name="Side", items=SIDES, options={"SKIP_SAVE"})
+
     def routine(self, context: bpy.types.Context) -> Routine[str]:
-        return commands.side_sketch(current_source(context), current_view(context))
+        return other_sides.side_sketch(current_source(context), current_view(context), self.side)
 
 
 class Variations(Waiting):

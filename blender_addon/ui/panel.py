@@ -59,7 +59,8 @@ class Drawing(Sidebar):
         if settings.source == "IMAGE":
             self.layout.template_ID(settings, "image", open="image.open")
         if source:
-            _hint(self.form(), context, "subjects")
+            _hint(form := self.form(), context, "subjects")
+            _hint(form, context, "turnaround")
         page.draw(self.layout, context)
         if image_of(source):
             self._ink(context)
@@ -89,7 +90,11 @@ class Depth(Sidebar):
         _hint(form, context, "thickness", slider=True)
         for name in ("category", "view", "flip_depth"):
             _hint(form, context, name)
-        self.layout.operator(op.SideSketch.bl_idname, icon="AXIS_SIDE")
+        row = self.layout.split(factor=0.5, align=True)
+        row.operator(op.SideSketch.bl_idname, icon="AXIS_SIDE")
+        row = row.row(align=True)
+        for side in ("back", "top"):
+            row.operator(op.SideSketch.bl_idname, text=side.title()).side = side
 
 
 class Refine(Sidebar):
@@ -107,6 +112,7 @@ class Refine(Sidebar):
         row.operator(op.EditPoints.bl_idname)
         row.operator(op.Rebuild.bl_idname)
         self.layout.operator(op.Split.bl_idname)
+        self.layout.prop(settings, "hold")
 
 
 class Output(Sidebar):

@@ -61,7 +61,8 @@ def build(capture: Capture, recipe: Recipe, report: Report) -> Routine[tuple[Bui
     chosen = capture.chosen or data.Options(subjects=recipe.options.subjects.replace("auto", "one"))
     options = replace(recipe.options, subjects=chosen.subjects, take=chosen.take, leave=chosen.leave)
     recipe = replace(recipe, options=options)
-    result = yield from made(data.Request("reconstruct", capture.drawing, capture.side, recipe.options), recipe, report)
+    request = replace(request_for("reconstruct", capture, options), previous=capture.previous)
+    result = yield from made(request, recipe, report)
     # Layers stand upright only together, and each would be stood by itself.
     upright, matrix = recipe.upright and not capture.layer, capture.to_world
     standing = result.to_upright @ np.linalg.inv(matrix) @ capture.base
@@ -79,7 +80,14 @@ def build(capture: Capture, recipe: Recipe, report: Report) -> Routine[tuple[Bui
     yield None
     mesh = mesh.moved(matrix)
     yield None
-    return Built(capture, mesh, cloud.moved(matrix), upright, recipe.smooth, standing), result.category
+    return Built(capture, mesh, cloud.moved(matrix), upright, recipe.smooth, standing, result.memory), result.category
+
+
+def request_for(kind: str, capture: Capture, options: data.Options) -> data.Request:
+    """A turnaround sheet is one object in the scene, but the server must tell its views apart."""
+    options = replace(options, subjects="auto") if options.turnaround and options.subjects == "one" else options
+    side, top, back = (capture.others.get(name) for name in ("side", "top", "back"))
+    return data.Request(kind, capture.drawing, side, options, back=back, top=top)
 
 
 def made(request: data.Request, recipe: Recipe, report: Report) -> Routine[Any]:

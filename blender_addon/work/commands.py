@@ -7,18 +7,19 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..arrays import bounds, moved, shifted
+from ..arrays import bounds, shifted
 from ..link import colours, data, errors
 from ..reading.capture import Capture, capture
 from ..reading.page import View
-from ..scene import meshes, results, selections, sketches, slots
-from ..scene.links import add_linked, find, side_of
+from ..scene import memories, meshes, results, slots
+from ..scene.links import add_linked, find, mesh_of
 from ..scene.results import Built
 from ..steps import Pause, Routine
 from . import subjects
 from .asking import ask
 from .building import Recipe, build, geometry_of, made, reporter
 from .editing import catch_up
+from .stacking import stacked
 
 _BESIDE = " The last mesh holds your changes, so this one is beside it."
 _NO_QUADS = " Quads would have broken the mesh, so it has triangles: try more faces."
@@ -41,7 +42,8 @@ def make(
     whole, every, left_out = captures[0], captures, 0
     if not (whole.layer or whole.selection):
         options = replace(recipe.options, subjects=recipe.options.subjects.replace("auto", "one"))
-        page = yield from subjects.read(whole, options if whole.side else recipe.options, reporter(0, 1))
+        is_one = whole.others or options.turnaround
+        page = yield from subjects.read(whole, options if is_one else recipe.options, reporter(0, 1))
         every, left_out = subjects.separated(page, recipe), int((page.contents.owners < 0).sum())
         captures = subjects.changed(every, settled or recipe) if len(every) > 1 else every
     can_add = leave_edit_mode or not bpy.context.mode.startswith("EDIT")  # There, undo would not cover new objects.
@@ -50,16 +52,19 @@ def make(
     done, problems = [], ""
     for number, each in enumerate(captures):
         try:
+            last = mesh_of(find(each.source), each.layer, each.selection, each.slot and each.slot.number)
+            each = replace(each, previous=memories.recalled(last, each) if recipe.options.remember else None)
             done.append((yield from build(each, recipe, reporter(number, len(captures)))))
         except errors.InputError as error:
             if not done and number == len(captures) - 1:
                 raise
             problems += f" {each.layer or each.name}: {error}"
-    yield from _commit(leave_edit_mode)
+    meshes_made = yield from stacked([built for built, _ in done])
+    yield from commit(leave_edit_mode)
     outcomes, blocks = set(), _blocks()
     if every[0].slot and can_add:
         yield from results.clear_slots(whole.source, {each.slot.number for each in every if each.slot})
-    for built, _ in done:
+    for built in meshes_made:
         outcomes.add((yield from results.deliver(built)))
         yield None
     problems += yield from catch_up(whole.source)
@@ -85,37 +90,6 @@ def _notes(drawn: Capture, done: list[Built], recipe: Recipe) -> str:
     return edge_on * bool(count) + _NO_QUADS * any(recipe.lacks_quads(built.mesh) for built in done)
 
 
-def side_sketch(source: bpy.types.ID, view: View | None) -> Routine[str]:
-    options = bpy.context.scene.sketchlift.options()
-    (main,) = yield from capture(source, view, whole=True)
-    if side := side_of(find(main.source), main.selection):
-        sketches.start_drawing(side)
-        return "Redraw this side view, or hide it to go back to one drawing."
-    drawings = yield from ask(data.Request("redraw", main.drawing, options=options), reporter(0, 1))
-    yield from _commit()
-
-    # In the main drawing's sketch frame, to its left: results that must not overwrite others go to its right.
-    profile = drawings.each[0]
-    low, high = bounds(profile.points)
-    left = main.drawing.points[:, 0].min() if isinstance(main.drawing, data.Strokes) else -0.5
-    gap = 0.15 * (high - low).max()
-    origin = moved(np.array([[left - gap - (high[0] - low[0]) / 2, 0, 0]]), main.to_world)[0]
-    right, up = main.to_world[:3, 0], main.to_world[:3, 1]
-    scale = float(np.linalg.norm(up))
-    normal = np.cross(right, up) / np.linalg.norm(np.cross(right, up))
-    side = sketches.add_sketch(
-        f"{main.name} Side",
-        np.column_stack([np.cross(up / scale, normal), up / scale, normal]),
-        origin,
-        find(main.source),
-    )
-    selections.store(side.sketchlift, main.selection)
-    points = (profile.points - [(low[0] + high[0]) / 2, 0]) * scale
-    sketches.draw_on(side, data.Strokes(points, profile.counts), 0.003 * scale * (high - low).max())
-    sketches.start_drawing(side)
-    return "Redraw this side view, and the mesh follows both drawings."
-
-
 def variations(source: bpy.types.ID, view: View | None) -> Routine[str]:
     settings = bpy.context.scene.sketchlift
     recipe, count, boldness = Recipe.of(settings), settings.variations, settings.boldness
@@ -126,7 +100,7 @@ def variations(source: bpy.types.ID, view: View | None) -> Routine[str]:
         if isinstance(main.drawing, data.Strokes):
             drawing = drawing.painted_as(main.drawing)
         done.append((yield from build(replace(main, drawing=drawing), recipe, reporter(number, count)))[0])
-    yield from _commit()
+    yield from commit()
     yield from results.clear_variations(main.source, main.selection)
     for built in done:
         yield None
@@ -136,7 +110,7 @@ def variations(source: bpy.types.ID, view: View | None) -> Routine[str]:
 
 def keep(variation: bpy.types.Object) -> Routine[str]:
     uid = variation.session_uid
-    yield from _commit()
+    yield from commit()
     yield from results.keep(uid)
     return "Kept. Sketch→Mesh will not overwrite it." + (yield from catch_up())
 
@@ -158,7 +132,7 @@ def rebuild(points: bpy.types.Object) -> Routine[str]:
     request = data.Request("rebuild", data.PointCloud(cloud.vertices, cloud.normals, painted), options=recipe.options)
     answer = yield from made(request, recipe, reporter(0, 1))
     mesh = yield from geometry_of(answer, cloud.part_names, cloud.parts[answer.nearest], recipe)
-    yield from _commit()
+    yield from commit()
     beside = yield from results.deliver_rebuilt(uid, mesh, recipe.smooth)
     notes = _BESIDE * beside + _NO_QUADS * recipe.lacks_quads(mesh) + (yield from catch_up())
     return f"Rebuilt: {len(mesh.sizes):,} faces.{notes}"
@@ -174,7 +148,7 @@ def split(whole: bpy.types.Object) -> Routine[str]:
         pieces[mesh.part_names[part] if part >= 0 else "rest"] = mesh.piece(face_parts == part)
     if len(pieces) < 2:
         raise errors.InputError("This mesh is all one part. Give it vertex groups, or set Subject and make it again.")
-    yield from _commit()
+    yield from commit()
     for part, piece in pieces.items():
         yield None
         whole, middle = find(uid), bounds(piece.vertices).mean(0)
@@ -189,7 +163,7 @@ def split(whole: bpy.types.Object) -> Routine[str]:
     return f"Split into {', '.join(pieces)}. The whole mesh is hidden."
 
 
-def _commit(leave_edit_mode: bool = True) -> Routine[None]:
+def commit(leave_edit_mode: bool = True) -> Routine[None]:
     yield Pause.COMMITTING
     if leave_edit_mode:
         _leave_edit_mode()
