@@ -37,7 +37,9 @@ def joined(model: Model) -> Model:
     for number in floating:
         gap, part = parts[number].min_gap(whole, _WIDEST_GAP), parts[number]
         hosts = [k for k in parts if k not in floating and parts[k].min_gap(part, _WIDEST_GAP) < gap + 1e-6]
-        trials = ((k, f) for k in (number, *hosts) for f in _stretched(forms[k], 1.5 * gap + _BITE))
+        trials = (
+            (k, f) for k in (number, *hosts * (gap < _WIDEST_GAP / 3)) for f in _stretched(forms[k], 1.5 * gap + _BITE)
+        )
         for k, longer in trials if gap < _WIDEST_GAP else ():
             if ((stretched := manifold_of(longer, DRAFT)) ^ (whole if k == number else part)).volume() > 0:
                 forms[k], whole = longer, whole + stretched + part

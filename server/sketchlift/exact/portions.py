@@ -66,7 +66,7 @@ def by_layer(whole: Portion, layers: list[tuple[str, Lines]]) -> list[tuple[str,
         return [(layers[0][0], whole)]
     rasters = np.array([lines.raster() for _, lines in layers])
     areas = [enclosed(each, _GAP, _GAP - 4) for each in rasters]
-    is_open = np.array([grown(shrunk(area, 7), 13)[each].mean() < 0.9 for area, each in zip(areas, rasters)])
+    is_open = np.array([grown(shrunk(area, 7), 13)[each].mean() < 0.98 for area, each in zip(areas, rasters)])
     nearest, claimant = (
         spread(each.argmax(0), each.any(0)) for each in (rasters, rasters & (is_open | ~is_open.any())[:, None, None])
     )

@@ -46,9 +46,12 @@ def _loop(points: np.ndarray, weights: np.ndarray, price: float, small: float) -
         return plain
     few = points[:: len(points) // 100 + 1]
     middle = (points.min(0) + points.max(0)) / 2
-    for column in (0, 1):
+    for column in (0, 1):  # With no `small`, the contour is the ink's own, and a notch in it is meant.
         twins = np.where(np.arange(2) == column, 2 * middle - few, few)
         gaps = np.abs((twins @ [1, 1j])[:, None] - points @ [1, 1j]).min(1)
-        if gaps.mean() < _LOPSIDED * np.ptp(points[:, column]).clip(0.6, 1) and gaps.max() < 4 * _LOPSIDED:
+        if (
+            gaps.mean() < _LOPSIDED * np.ptp(points[:, column]).clip(0.6, 1)
+            and gaps.max() < (4 if small else 2.4) * _LOPSIDED
+        ):
             return traced_symmetric(points, weights, price, column, middle[column]) or plain
     return plain

@@ -21,6 +21,7 @@ from .overlay import Overlay
 
 _SKIN = 0.07  # Hidden solid that is this near to the model is the soft surface's error.
 _SHEET = 0.045  # A piece that stands out from the model by less than this, on average, is only a patch on it.
+_LIMB = 0.25  # One that is wholly hidden stays if it stands out by this much, as a far leg does.
 _CRUMB, _PATCH = 5e-5, 2e-3  # The volume of the least piece that is kept, and of the least patch that matters.
 
 
@@ -29,7 +30,7 @@ def remainder_of(
 ) -> tuple[Mesh | None, bool]:
     """In the canvas frame; and whether a part was left out for being no more than a patch on the model."""
     solid, is_patched = _field(overlay)
-    if (solid.values > 0).sum() * solid.voxel**3 < _CRUMB:
+    if solid is None or (solid.values > 0).sum() * solid.voxel**3 < _CRUMB:
         return None, is_patched
     field = marked(replace(first, solid=solid), marks)
     contour, drawn = contoured(field.solid), DrawnSide(ink, field)
@@ -41,7 +42,7 @@ def remainder_of(
     return Mesh(vertices, mesh.faces), is_patched
 
 
-def _field(overlay: Overlay) -> tuple[Volume, bool]:
+def _field(overlay: Overlay) -> tuple[Volume | None, bool]:
     soft, crossings = overlay.soft, overlay.crossings
     levels = (crossings.z - overlay.shift.ravel()[crossings.column] - soft.origin[2]) / soft.voxel
     steps = np.zeros(soft.values.shape, np.int8)
@@ -61,14 +62,25 @@ def _field(overlay: Overlay) -> tuple[Volume, bool]:
     shown, sizes = (np.bincount(labels[each], minlength=count + 1) for each in (core & parts, core))
     feet = np.bincount(labels[core & (shells[2] | ~parts & grown_cells(shells[-1]))], minlength=count + 1)
     drawn = shown * soft.voxel**3 > _CRUMB
-    patches = drawn & (sizes * soft.voxel < _SHEET * feet)
-    kept = _joining((drawn & ~patches)[labels], shells, allowed)
-    within = grown_cells(kept) & model
-    values = np.where(kept | (soft.values <= 0), soft.values, np.float32(-0.5))
-    values = np.where(within, np.maximum(values, 0.5), np.where(grown_cells(kept | within, 2), values, -BAND))
-    return replace(soft, values=values.astype(np.float32)).sealed(-BAND), bool(
-        shown[patches].sum() * soft.voxel**3 > _PATCH
-    )
+    lengths = sizes * soft.voxel / feet.clip(1)  # How far each piece stands out, on average.
+    patches = drawn & (lengths < _SHEET)
+    wanted = (drawn & ~patches) | ((lengths > _LIMB) & (feet > 0) & (sizes * soft.voxel**3 < _LIMB**3))
+    is_patched = bool(shown[patches].sum() * soft.voxel**3 > _PATCH)
+    if not (drawn & ~patches).any():
+        return None, is_patched
+    kept = _joining(wanted[labels], shells, allowed)
+    spans = (np.flatnonzero(kept.any(tuple({0, 1, 2} - {axis}))) for axis in range(3))
+    box = tuple(slice(max(span[0] - 4, 0), span[-1] + 5) for span in spans)
+    origin = soft.origin + soft.voxel * np.array([each.start for each in box])
+    return Volume(_cut_out(soft.values[box], kept[box], model[box]), origin, soft.voxel).sealed(-BAND), is_patched
+
+
+def _cut_out(values: np.ndarray, kept: np.ndarray, model: np.ndarray) -> np.ndarray:
+    """What is `kept`, and a voxel further into the `model`. A cut is smoothed, since it follows the grid's steps."""
+    within, lost = grown_cells(kept) & model, (values > 0) & ~kept & ~model
+    values = np.where(within, np.float32(1.5), np.where(lost | model, np.float32(-1), values))
+    values[~grown_cells(kept | within, 2)] = -BAND
+    return np.where(grown_cells(lost), (values + 3 * ndimage.uniform_filter(values, 3)) / 4, values)
 
 
 def _joining(core: np.ndarray, shells: list[np.ndarray], allowed: np.ndarray) -> np.ndarray:

@@ -28,6 +28,10 @@ class Sweep(Form):
     def measures(self) -> np.ndarray:
         return np.array([0, 1, 2] * len(self.controls) + [RADIUS] * 2)
 
+    @property
+    def is_slender(self) -> bool:
+        return bool(np.linalg.norm(np.diff(self.path(12)[0], axis=0), axis=1).sum() > 9 * self.radii.mean())
+
     def equal(self) -> Pairs:
         flat = np.flatnonzero(np.ptp(self.controls, axis=0) == 0)
         return [(axis, 3 * k + axis) for axis in flat for k in range(1, len(self.controls))]

@@ -16,7 +16,7 @@ from .judging import PLAINLY, beside_share, depth_errors, spare_ink, stray_share
 from .lens import Lens
 from .model import Model
 from .overlay import Overlay, overlay_of
-from .profile import ARC, LINE
+from .profile import ARC, HALF, LINE
 from .sweep import Sweep
 from .turning import hub_of
 
@@ -36,6 +36,7 @@ _OTHER_DEPTH = 0.12
 _FEW_GROOVES, _MOST_GROOVES = 0.12, 0.35  # Shares of the ink. More than a few need a model that is plainly right.
 _PLAINLY_RIGHT = 0.07
 _HAIR = 0.016
+_BIT, _MOST_BITS = 0.02, 2  # The soft solid gives no sure depth to a smaller area that is seen square on.
 _GRID = np.stack(np.meshgrid(*2 * [np.linspace(-0.93, 0.93, 32)]), -1).reshape(-1, 2)
 
 
@@ -98,19 +99,22 @@ def is_hopeless(main: Model, evidence: Evidence, ink: Ink) -> bool:
 
 
 def is_only_traced(model: Model, ink: Ink) -> bool:
-    """Whether extrusions just follow a shaky outline: into hairs, or with few level, plumb, round or mirrored edges."""
+    """Whether extrusions just trace the ink: into hairs or bits, or with few level, plumb, round or mirrored edges."""
     regular = total = 0.0
+    bits = set()
     for profile in (form.profile for form in model.forms if isinstance(form, Extrusion)):
         section = CrossSection.even_odd(profile.loops(16))
         opened = section.offset(-_HAIR / 2).offset(_HAIR / 2, JoinType.Miter, 6)
         if opened.is_empty() or np.abs(np.subtract(section.bounds(), opened.bounds())).max() > 4 * _HAIR:
             return True
+        bits |= {section.bounds()} if section.area() < _BIT and HALF not in profile.types else set()
         corners = profile.edges[:, :2]
         lengths = np.hypot(*(corners[profile.following] - corners).T)
         offsets = np.sort(corners - corners.mean(0), 0)
         mirrored = np.abs(offsets + offsets[::-1]).max(0).min() < 0.01
         regular, total = regular + lengths @ (mirrored | ~np.isin(profile.types, (LINE, ARC))), total + lengths.sum()
-    return regular < total / 2 and stray_share(model.draft, ink) + spare_ink(model, ink).mean() > _PLAINLY_RIGHT
+    is_shaky = stray_share(model.draft, ink) + spare_ink(model, ink).mean() > _PLAINLY_RIGHT
+    return len(bits) > _MOST_BITS or (regular < total / 2 and is_shaky)
 
 
 def borne_out(model: Model, evidence: Evidence, ink: Ink) -> Model:
@@ -118,7 +122,7 @@ def borne_out(model: Model, evidence: Evidence, ink: Ink) -> Model:
     solid, parts = model.draft, np.array([form.part for form in model.forms])
     own, stray = parts[solid.owners[solid.edges.sides].max(1)], strays(solid, ink)
     # A handle or a leg is seldom drawn with just the lines that its form would have.
-    most = [_ASTRAY * (1.6 if isinstance(form, Sweep) else 1) for form in model.forms]
+    most = [_ASTRAY * (1.6 if isinstance(form, Sweep) and form.is_slender else 1) for form in model.forms]
     kept = np.array([stray[own == part].sum() <= share * (own == part).sum() for part, share in zip(parts, most)])
     kept |= (parts == 0) & (_may_be_lopsided(model, evidence) or not kept.any())
     return model if kept.all() else joined(model.only(kept.tolist()))
