@@ -36,7 +36,7 @@ _OTHER_DEPTH = 0.12
 _FEW_GROOVES, _MOST_GROOVES = 0.12, 0.35  # Shares of the ink. More than a few need a model that is plainly right.
 _PLAINLY_RIGHT = 0.07
 _HAIR = 0.016
-_BIT, _MOST_BITS = 0.02, 2  # The soft solid gives no sure depth to a smaller area that is seen square on.
+_BIT, _MOST_BITS = 0.035, 2  # The soft solid gives no sure depth to a smaller area that is seen square on.
 _GRID = np.stack(np.meshgrid(*2 * [np.linspace(-0.93, 0.93, 32)]), -1).reshape(-1, 2)
 
 
@@ -92,7 +92,9 @@ def is_hopeless(main: Model, evidence: Evidence, ink: Ink) -> bool:
         return False
     overlay = overlay_of(main, evidence.first.solid, ink)
     stray = stray_share(solid, ink := overlay.own(ink))
-    if stray > (_LOPSIDED_STRAY if loose else _HOPELESS) or overlay.misfit > 1.05 * (_LOPSIDED if loose else _MISFIT):
+    # Where straight lines bear it out, what reaches past it may yet be wheels.
+    misfit = overlay.misfit * (not main.lens.ruled or stray > _MISPLACED)
+    if stray > (_LOPSIDED_STRAY if loose else _HOPELESS) or misfit > 1.05 * (_LOPSIDED if loose else _MISFIT):
         return True
     # Lines that are not drawn, and ink on it that it does not explain, both at once, mean that it is the wrong shape.
     return bool(stray * np.mean(spare_ink(main, ink) & ~ink.outer) > _CONFUSED)
