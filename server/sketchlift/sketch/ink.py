@@ -1,14 +1,10 @@
 """Tracing a pen's lines in a picture, and taking the pen's width off them."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
-from PIL import Image
 from skimage.morphology import skeletonize
 
 from ..geometry.planes import closed, grown, labelled, shrunk
-from ..wire.data import Options
 from .regions import reached
 
 FAINTEST = 14  # Of 255.
@@ -63,9 +59,3 @@ def _measured(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     middle = skeletonize(ink)
     inside = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
     return middle, inside, float(np.percentile(inside[middle], 40)) if ink.any() else 1
-
-
-def centre_lines(image: Image.Image, options: Options) -> tuple[np.ndarray]:
-    from .page import page_in
-
-    return (page_in(image, replace(options, subjects="all"), None).whole().points,)

@@ -14,7 +14,6 @@ from .artwork import Artwork
 from .lines import Lines, trace
 from .others import Other, lined_up, profile_of
 from .page import subject_of
-from .stroke_page import checked as _checked  # noqa: F401
 from .subject import Subject
 
 _DEFAULTS = Options()
