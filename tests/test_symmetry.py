@@ -56,3 +56,14 @@ def test_a_twin_is_added_only_where_the_drawing_would_hide_it(normal, appears):
     far_wing, left_antenna = after.at(np.array([[0, 0, -0.7], [-0.5, 0.6, 0]]))
     assert (far_wing > 0) == appears
     assert left_antenna < 0
+
+
+@pytest.mark.parametrize("walking", [False, True])
+def test_a_near_leg_gets_a_twin_unless_the_far_one_is_drawn_beside_it(walking):
+    body = np.minimum(0.6 - np.abs(X), 0.2 - np.abs(Y - 0.3))
+    near, far = (np.minimum(0.04 - np.abs(X - x), 0.4 - np.abs(Y + 0.2)) for x in (-0.15, 0.15))
+    middle = np.select([body > -0.02, X < 0], [0, 0.2], -0.2).astype(np.float32)
+    half = np.where(body > -0.02, 0.25, 0.04).astype(np.float32)
+    layer = Layer(np.max([body, near] + [far] * walking, 0), middle + half, middle - half)
+    after = completed(solid_from([layer], 2 / 128), layer, Mirror(np.array([0.0, 0, 1]), 0))
+    assert (after.at(np.array([[-0.15, -0.4, -0.2]]))[0] > 0) != walking

@@ -10,6 +10,8 @@ from .layers import Layer
 from .mirror import Mirror
 
 _MISSING = 0.09  # A reflection this far from the solid is a part that it lacks, and not the same part misplaced.
+_SPUR = 0.22  # One that reaches less far is as often a misread bump, and would give a spur.
+_STRIDE = 0.4  # How far a limb may be from the reflection of its twin.
 _CELL = 0.045
 _SLACK = 0.03  # How far past the outline a twin may show, since the plane is never exact.
 
@@ -31,12 +33,16 @@ def completed(solid: Volume, visible: Layer, mirror: Mirror) -> Volume:
     labels = ndimage.label(occupied, np.ones((3, 3, 3)))[0]
     counts = np.bincount(labels[cells])
     hidden = np.bincount(labels[cells], _hidden_by(visible, twins) > -_SLACK / 2)
-    # A reflection that would show in the drawing was not drawn, so it is not there.
-    accepted = hidden > 0.85 * counts
     # A limb reaches far out for its size. A broad, shallow patch is only the same side at another depth.
     reach = np.zeros(len(counts))
     np.maximum.at(reach, labels[cells], tree.query(twins, eps=0.3)[0])
-    accepted &= reach > np.maximum(1.6 * _MISSING, 0.85 * np.sqrt(counts * 2) * solid.voxel)
+    limbs = reach > np.maximum(1.6 * _MISSING, 0.85 * np.sqrt(counts * 2) * solid.voxel)
+    # A reflection that would show in the drawing was not drawn, so it is not there.
+    unseen = hidden > 0.85 * counts
+    accepted = limbs & unseen & (reach > _SPUR)
+    # Its limb is then the twin of one beside it, in another pose, as the legs of a walking animal are.
+    posed = cKDTree(mirror.reflect(twins[(limbs & ~unseen)[labels[cells]]]))
+    accepted[labels[cells][posed.query(twins, distance_upper_bound=_STRIDE)[0] < _STRIDE]] = False
     if not accepted.any():
         return solid
     near = ndimage.maximum_filter(accepted[labels], 2 * margin + 1).astype(np.float32)
