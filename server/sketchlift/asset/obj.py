@@ -4,14 +4,15 @@ import numpy as np
 
 from ..wire.data import Mesh
 from ..wire.polygons import outlines
-from .tangents import distinct_corners
 
 _MATERIAL = "Sketch"
 
 
 def obj(mesh: Mesh, note: str, materials: str = "") -> bytes:
     """`materials` is the name of its MTL file, if it has one."""
-    from .edges import shading  # With SciPy, which --help and a server's client should not wait for.
+    # These bring SciPy, which --help and a server's client should not wait for.
+    from .edges import shading
+    from .tangents import distinct_corners
 
     normals, shaded = shading(mesh)
     text = [f"# {note}\n"] * bool(note) + [f"mtllib {materials}\n"] * bool(materials)
