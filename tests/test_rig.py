@@ -8,7 +8,7 @@ from functools import cache
 import bodies
 import numpy as np
 import pytest
-from helpers import EXAMPLES, example, oval, validated
+from helpers import EXAMPLES, example, is_sound, oval, validated
 
 import sketchlift
 from sketchlift.asset.merging import merged
@@ -211,3 +211,20 @@ def test_two_animals_on_a_page_have_bones_of_distinct_names():
     dog = sketchlift.Result(mesh, cloud, "quadruped", np.eye(4), ("body",), parts, parts[:3], rig=rig)
     names = merged([dog, dog], 0).rig.skeleton.names
     assert "tail.001" in rig.skeleton.names and len(set(names)) == 2 * len(rig.skeleton.names) + 1
+
+
+def test_a_hand_that_rests_on_a_hip_is_parted_from_it_with_no_more_faces():
+    figure, _ = bodies.person(left_arm=((0.33, 1.17, 0), (0.21, 0.95, 0), (0.18, 0.86, 0)))
+
+    def longest_edge(rigged):
+        faces = figure.faces if rigged.faces is None else rigged.faces
+        return np.linalg.norm(rigged.vertices[faces[:, 0]] - rigged.vertices[faces[:, 1]], axis=1).max()
+
+    free = asked("rig", figure, category="human", rest_pose=True)
+    assert is_sound(sketchlift.Mesh(figure.vertices, free.faces)) and len(free.faces) < len(figure.faces)
+    assert (free.faces == figure.faces[free.sources]).all(1).mean() > 0.98
+    x, y, _ = free.vertices.T
+    assert not ((x > 0.3) & (y < 1.2)).any() and longest_edge(free) < 0.12
+    webbed = asked("rig", replace(figure, keep_faces=True), category="human", rest_pose=True)
+    assert webbed.faces is None and ((webbed.vertices[:, 0] > 0.3) & (webbed.vertices[:, 1] < 1.2)).any()
+    assert asked("rig", rigged("standing")[0], category="human").faces is None

@@ -88,15 +88,12 @@ class DrawPose(Waiting):
         if not self._pen:
             return super().modal(context, event)
         is_down, is_button = len(self.stroke) > 0, event.type == "LEFTMOUSE"
-        if event.type in ("ESC", "RIGHTMOUSE") or not self.poll(context):
+        if event.type in ("ESC", "RIGHTMOUSE") or not (mesh := figure_in(context)):
             self._lift(context)
             return {"CANCELLED"}
         if (is_button and event.value == "PRESS") or (is_down and event.type == "MOUSEMOVE"):
             region = next(each for each in context.area.regions if each.type == "WINDOW")
-            pixel, middle = (
-                (event.mouse_x - region.x, event.mouse_y - region.y),
-                figure_in(context).matrix_world.translation,
-            )  # type: ignore[union-attr]
+            pixel, middle = (event.mouse_x - region.x, event.mouse_y - region.y), mesh.matrix_world.translation
             self.stroke.add().at = region_2d_to_location_3d(region, context.space_data.region_3d, pixel, middle)
             context.area.tag_redraw()
         elif is_down and is_button:

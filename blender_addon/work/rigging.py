@@ -12,9 +12,10 @@ from ..link import data, errors
 from ..link import skeleton as bones
 from ..reading.page import View
 from ..scene import armatures, edits, weights
+from ..scene.history import edits_of
 from ..scene.layout import SHARP, each_vertex
 from ..scene.links import find, originals
-from ..scene.meshes import parts_in
+from ..scene.meshes import mesh_in, parts_in, put
 from ..steps import Pause, Routine, unbroken
 from .asking import ask
 from .building import reporter
@@ -86,6 +87,9 @@ def _bind(uid: int) -> Routine[bool]:
     """Bones that are as they were made are fitted anew. Returns whether they were kept as they are."""
     was_untouched = yield from edits.untouched(uid, with_points=False)
     figure = yield from _figure(uid)
+    # Only a result that is all triangles, and holds no work, may have its limbs parted.
+    may_part = was_untouched and len(figure.faces) == len(find(uid).data.polygons) and not edits_of(find(uid))
+    figure = replace(figure, keep_faces=not may_part)
     thing, given = find(uid), None
     armature, to_upright, is_new = armatures.armature_of(thing), _to_upright(thing), not thing.sketchlift.bound
     at_rest = bool(armature and armature.sketchlift.at_rest)
@@ -108,6 +112,9 @@ def _bind(uid: int) -> Routine[bool]:
         raise errors.InputError("The mesh was changed while it was being rigged, so press Rig again.")
     if thing.data.users - thing.data.use_fake_user > 1:  # Groups belong to the data, which a linked duplicate keeps.
         thing.data = thing.data.copy()
+    if rigged.faces is not None:
+        yield from _put_faces(uid, rigged)
+        thing, old = find(uid), set()
     if not armatures.armature_of(thing):
         armatures.add_armature(thing)
     to_own = np.linalg.inv(to_upright)
@@ -166,6 +173,16 @@ def _figure(uid: int) -> Routine[bones.Figure]:
     mesh.loop_triangle_polygons.foreach_get("value", polygons)
     vertices = data.transformed(read_or(mesh, "position", np.zeros((0, 3))), _to_upright(thing))
     return bones.Figure(vertices, faces, names, parts, polygons if SHARP in mesh.attributes else None)
+
+
+def _put_faces(uid: int, rigged: bones.Rigged) -> Routine[None]:
+    """The mesh keeps its vertices, its parts, its colours and its materials."""
+    assert rigged.faces is not None
+    mesh = yield from mesh_in(uid)
+    uvs = None if mesh.uvs is None else mesh.uvs.reshape(-1, 3, 2)[rigged.sources].reshape(-1, 2)
+    sizes, thing = np.full(len(rigged.faces), 3, np.int32), find(uid)
+    mesh = replace(mesh, corners=rigged.faces.ravel(), sizes=sizes, uvs=uvs, textures=None)
+    yield from put(thing, mesh, thing.data.polygons[0].use_smooth)
 
 
 def _to_upright(thing: bpy.types.Object) -> np.ndarray:

@@ -1,5 +1,8 @@
 """The Rig panel, and what becomes of a rig when its mesh is made again."""
 
+from dataclasses import replace
+
+import bodies
 import bpy
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ from scenes import (
     assert_refused,
     box,
     contents,
+    is_outward_and_closed,
     meshes,
     pencil,
     reopen,
@@ -164,6 +168,25 @@ def test_a_stroke_from_the_side_swings_the_nearer_leg_forward(addon, bear, persp
     assert np.allclose(joint("foot.L", "tail"), hip - (0, length, 0), atol=0.03 * length)
     assert np.allclose(joint("foot.R"), other, atol=1e-5)
     assert_refused(addon, "a click is no stroke", "draw_pose")
+
+
+def test_a_hand_on_a_hip_is_parted_from_it_unless_the_mesh_holds_work(addon):
+    figure, _ = bodies.person(left_arm=((0.33, 1.17, 0), (0.21, 0.95, 0), (0.18, 0.86, 0)))
+    count, corners = len(figure.faces), figure.faces.ravel()
+    uvs, parts = figure.vertices[corners, :2] / 4 + 0.5, figure.vertex_parts + 1
+    geometry = addon.scene.geometry.Geometry(figure.vertices, ("mesh",), parts, corners, np.full(count, 3), uvs=uvs)
+    for name, is_sculpted in (("Plain", False), ("Sculpted", True)):
+        bpy.context.collection.objects.link(thing := bpy.data.objects.new(name, bpy.data.meshes.new(name)))
+        list(addon.scene.meshes.put(thing, replace(geometry, category="human", to_upright=np.eye(4))))
+        select(name).data.vertices[0].co.x += 0.001 * is_sculpted
+        bpy.ops.sketchlift.rig()
+        assert (len(thing.data.polygons) == count) == is_sculpted and is_outward_and_closed(name) and is_bound(name)
+        assert weights_of(name)["mesh"].all() and np.allclose(vertices_of(name), figure.vertices, atol=0.002)
+        bpy.ops.sketchlift.rig()
+        on_hip = (np.abs(figure.vertices[:, 0] - 0.1) < 0.035) & (np.abs(figure.vertices[:, 1] - 0.9) < 0.1)
+        assert is_sculpted or not weights_of(name)["hand.L"][on_hip].any()
+        first = thing.data.loops[0]
+        assert np.allclose(thing.data.uv_layers[0].data[0].uv, figure.vertices[first.vertex_index, :2] / 4 + 0.5)
 
 
 def test_an_open_mesh_is_refused_and_left_alone(addon):

@@ -77,7 +77,7 @@ class Rig:
 class Figure:
     """A closed mesh in the upright frame, to be rigged. `vertex_parts` (V,) index `part_names`, or are -1.
 
-    An exact mesh has `polygons`, as a Mesh does.
+    An exact mesh has `polygons`, as a Mesh does. Limbs are parted from what they touch, unless it must `keep_faces`.
     """
 
     vertices: np.ndarray
@@ -85,6 +85,7 @@ class Figure:
     part_names: tuple[str, ...]
     vertex_parts: np.ndarray
     polygons: np.ndarray | None = None
+    keep_faces: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,11 @@ class Rigged:
     """A figure's rig, and the part that each bone moves, where that is known.
 
     If it was put into the rest pose, it has new `vertices`, and the rig's pose is the one that it had before.
+    If limbs were parted it has new `faces`, each of which is, or lies beside, the old one in `sources`.
     """
 
     rig: Rig
     parts: tuple[str, ...] = ()
     vertices: np.ndarray | None = None
+    faces: np.ndarray | None = None
+    sources: np.ndarray | None = None

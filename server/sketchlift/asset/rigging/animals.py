@@ -34,7 +34,8 @@ def quadruped(body: Body) -> list[Chain]:
     line = line_through(body.centres[path])
     pairs = _legs(body, path, line, girth, forward)
     places = [
-        np.mean([_place(line, leg[0]) for leg in pair]) if pair else usual for pair, usual in zip(pairs, (0.6, 0))
+        float(np.mean([_place(line, leg[0]) for leg in pair])) if pair else usual
+        for pair, usual in zip(pairs, (0.6, 0))
     ]
     trunk = _trunk(body, line, girth, places[0], forward)
     chains = [chain(body, SPINE, ("body",) * 3 + ("head",) * 2, None, trunk, np.array([forward, -UP]))]
@@ -114,7 +115,7 @@ def _legs(body: Body, spine: np.ndarray, line: np.ndarray, girth: float, forward
         * (y > line[0, 1] - 0.8 * girth)
         * (1 - 0.8 * body.share("leg"))
     )
-    free, found, gains = clear, [], []
+    free, found, gains = clear, [], list[float]()
     for _ in range(6):
         gain = (routes.total(worth * free) - 2 * tail) * low
         path = routes.to(gain.argmax())

@@ -168,7 +168,8 @@ def _packed(interior: Interior) -> tuple[np.ndarray, np.ndarray]:
     ridge[depths.argmax()] = True
     order = np.flatnonzero(ridge)[np.argsort(slopes[ridge] / 4 - depths[ridge], kind="stable")]
     points, depths = interior.origin + voxel * cells[order], depths[order]
-    tree, open_, chosen = cKDTree(points), np.ones(len(points), bool), []
+    tree, open_ = cKDTree(points), np.ones(len(points), bool)
+    chosen: list[np.intp] = []
     while open_[ball := open_.argmax()] and len(chosen) < _MOST_BALLS:
         chosen.append(ball)
         open_[tree.query_ball_point(points[ball], max(0.4 * depths[ball], 2.3 * voxel))] = False

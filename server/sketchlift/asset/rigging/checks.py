@@ -41,4 +41,4 @@ def _has(array: object, kinds: str, *shape: int) -> bool:
     """A size of -1 stands for any."""
     if not isinstance(array, np.ndarray) or array.dtype.kind not in kinds or array.ndim != len(shape):
         return False
-    return all(size in (-1, own) for size, own in zip(shape, array.shape)) and (np.abs(array) < _FURTHEST).all()
+    return all(size in (-1, own) for size, own in zip(shape, array.shape)) and bool((np.abs(array) < _FURTHEST).all())

@@ -109,7 +109,7 @@ def creature(body: Body, anatomy: Anatomy) -> list[Chain]:
 def _limbs(body: Body, spine: np.ndarray) -> list[np.ndarray]:
     """The longest way out of all that has bones, again and again, as in TEASAR."""
     routes, clear = body.central(spine), body.free_of(spine)
-    free, taken, lines = clear, spine, []
+    free, taken, lines = clear, spine, list[np.ndarray]()
     for _ in range(3 * _MOST_LIMBS):
         gain = routes.total(free) + body.radii * free
         path, length = routes.to(gain.argmax()), gain.max()

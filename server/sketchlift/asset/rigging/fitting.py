@@ -13,10 +13,11 @@ from .animals import quadruped
 from .body import Body
 from .chains import Chain, pinches, skeleton_of
 from .creatures import anatomy_of, creature
+from .parting import parted
 from .people import person
 from .posing import at_rest
 from .rigid import rigid
-from .skin import skinned, strongest
+from .skin import owners_of, skinned, strongest
 
 _LIVING = ("human", "quadruped", "bird", "fish", "creature", "plant")
 _LONG = 0.2  # A shorter limb may be a horn, a bag or a fault of the mesh.
@@ -32,6 +33,9 @@ def with_rig(result: Result, options: Options) -> Result:
     nearest = cKDTree(mesh.vertices, balanced_tree=False, compact_nodes=False).query(cloud.points, eps=1)[1]
     if rigged.parts:
         result = _parts_from_bones(result, np.array(rigged.parts)[rigged.rig.bones[:, 0]], nearest)
+    if rigged.faces is not None:
+        mesh = replace(mesh, faces=rigged.faces, uvs=None if mesh.uvs is None else mesh.uvs[rigged.sources])
+        result = replace(result, mesh=replace(mesh, vertices=result.mesh.vertices), mirrored=False)
     if rigged.vertices is None:
         return replace(result, rig=rigged.rig.moved(lambda points: transformed(points, back)))
 
@@ -53,7 +57,15 @@ def rig_for(figure: Figure, options: Options, given: Skeleton | None = None) -> 
     middle, size = (low + high) / 2, (high - low).max()
     mesh = Mesh((figure.vertices - middle) / size, figure.faces, polygons=figure.polygons)
     given = given and given.moved(lambda points: (points - middle) / size)
-    category, parts, rested = _category(figure, options.category), (), None
+    category, rested, sources = _category(figure, options.category), None, np.arange(len(figure.faces))
+    parts: tuple[str, ...] = ()
+
+    def bound(skeleton: Skeleton, body: Body) -> Rig:
+        nonlocal mesh, sources
+        may_cut = figure.polygons is None and not figure.keep_faces
+        mesh, owners, older = parted(mesh, body, skeleton, owners_of(mesh, body, skeleton), may_cut)
+        sources = sources[older]
+        return skinned(mesh, body, skeleton, owners)
 
     if category not in _LIVING:
         skeleton, bones = rigid(mesh, figure.part_names, figure.vertex_parts)
@@ -63,15 +75,14 @@ def rig_for(figure: Figure, options: Options, given: Skeleton | None = None) -> 
     elif options.rest_pose or not given:
         body = Body.of(mesh, figure.part_names, figure.vertex_parts)
         chains = _chains(body, category)
-        rig, parts = skinned(mesh, body, skeleton_of(chains)), tuple(part for each in chains for part in each.parts)
+        rig, parts = bound(skeleton_of(chains), body), tuple(part for each in chains for part in each.parts)
         if options.rest_pose and (rest := at_rest(rig.skeleton)) is not rig.skeleton:
             rested = rig.deformed(mesh.vertices, rest)
             mesh, rig = replace(mesh, vertices=rested), replace(rig, skeleton=rest, pose=rig.skeleton)
     if given:
-        rig, parts = skinned(mesh, Body.of(mesh, (), figure.vertex_parts), given), ()
-    return Rigged(
-        rig.moved(lambda points: points * size + middle), parts, None if rested is None else rested * size + middle
-    )
+        rig, parts = bound(given, Body.of(mesh, (), figure.vertex_parts)), ()
+    rig, rested = rig.moved(lambda points: points * size + middle), None if rested is None else rested * size + middle
+    return Rigged(rig, parts, rested, *(() if mesh.faces is figure.faces else (mesh.faces, sources)))
 
 
 def _category(figure: Figure, category: str) -> str:

@@ -54,7 +54,7 @@ def _landmarks(body: Body) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
     legs = _legs(body, _skull(body))
     down, fork = line_through(body.centres[legs[0]]), _fork(body, legs)
     neck = _neck(body, line_through(down[: fork + 1]))
-    return legs, neck, _hips(body, down, fork, neck)
+    return legs, neck, _hips(body, down, line_through(body.centres[legs[1]]), fork, neck)
 
 
 def _skull(body: Body) -> int:
@@ -104,8 +104,8 @@ def _neck(body: Body, line: np.ndarray) -> np.ndarray:
     return line[cost[: len(line) * 3 // 4].argmin()]
 
 
-def _hips(body: Body, down: np.ndarray, fork: int, neck: np.ndarray) -> np.ndarray:
-    """Just over the fork, or higher if the legs are drawn together or under a skirt."""
+def _hips(body: Body, down: np.ndarray, other: np.ndarray, fork: int, neck: np.ndarray) -> np.ndarray:
+    """Just over the fork, or higher if the legs are drawn together or under a skirt. The lines end at each foot."""
     top = int(np.linalg.norm(down - neck, axis=1).argmin())
     step = travelled(down)[1] + 1e-9
     index = np.arange(len(down))
@@ -115,9 +115,13 @@ def _hips(body: Body, down: np.ndarray, fork: int, neck: np.ndarray) -> np.ndarr
     cost = (np.abs(index - likely) + 0.5 * np.abs(index - usual)) / len(down) + labels
     cost[index < top + 0.25 * (len(down) - top)] += 9
     point = down[cost.argmin()]
+    # A hand on the hip, a stride and a lean each spoil one way to find the middle.
     left, right = (body.interior.reach(point, side * LEFT) for side in (1, -1))
-    limit = body.interior.depth(point)
-    return body.interior.within(point + LEFT * np.clip((left - right) / 2, -limit, limit))
+    thigh = down[min(fork + 3, len(down) - 1)]
+    beside = other[np.abs(np.linalg.norm(other - neck, axis=1) - np.linalg.norm(thigh - neck)).argmin()]
+    middle = np.median([point[0] + (left - right) / 2, (thigh[0] + beside[0]) / 2, down[(top + cost.argmin()) // 2, 0]])
+    limit = 1.5 * body.interior.depth(point)
+    return body.interior.within(point + LEFT * np.clip(middle - point[0], -limit, limit))
 
 
 def _trunk(body: Body, down: np.ndarray, hips: np.ndarray, neck: np.ndarray, skull: np.ndarray) -> np.ndarray:
@@ -139,8 +143,8 @@ def _leg_line(body: Body, points: np.ndarray, hips: np.ndarray) -> np.ndarray:
 
 def _from_the_socket(body: Body, leg: np.ndarray, hips: np.ndarray, way: int) -> np.ndarray:
     """The line begins beside the hips, over the place where the leg leaves them."""
-    depth = body.interior.depth(hips)
-    width = min(body.interior.reach(hips, way * LEFT), 2.2 * depth)
+    depth = body.interior.depth(hips + np.outer([0, 0.02, 0.04], UP)).max()
+    width = min(body.interior.reach(hips, LEFT), body.interior.reach(hips, -LEFT), 2.2 * depth)
     clear = np.linalg.norm(leg - hips, axis=1) > 1.1 * width
     clear[len(leg) // 2 :] = True
     out = np.clip(0.85 * (leg[clear.argmax()] - hips) @ LEFT * way, 0.35 * width, 0.6 * width)
@@ -159,7 +163,7 @@ def _arms(body: Body, trunk: np.ndarray, legs: list[np.ndarray], skull: int) -> 
     clear_of_legs = body.free_of(np.concatenate(lower), 0.004)
     free = np.minimum(body.free_of(torso), np.minimum(clear_of_head, clear_of_legs))
     up = direction(trunk[3] - trunk[0])
-    height = np.linalg.norm(trunk[3] - trunk[0])
+    height = float(np.linalg.norm(trunk[3] - trunk[0]))
     girth = np.median(body.interior.depth(spine))
     widths = [[body.interior.reach(point, way * LEFT) for point in spine[12:36:3]] for way in SIDES.values()]
     width = float(np.clip(np.percentile(widths, 25), girth, 1.7 * girth)) * 1.22

@@ -24,8 +24,8 @@ _FEW, _PATCH = 6000, 2.6  # With more vertices, the heat is solved on patches th
 _STATIONS = np.linspace(0.1, 0.9, 5)
 
 
-def skinned(mesh: Mesh, body: Body, skeleton: Skeleton) -> Rig:
-    owners = _owners(mesh, body, skeleton)
+def skinned(mesh: Mesh, body: Body, skeleton: Skeleton, owners: np.ndarray) -> Rig:
+    """`owners` (V,) is each vertex's own bone."""
     heads, spans = skeleton.heads[owners], (skeleton.tails - skeleton.heads)[owners]
     shares = (dots(mesh.vertices - heads, spans) / dots(spans, spans)).clip(0, 1)
     away = np.linalg.norm(mesh.vertices - heads - shares[:, None] * spans, axis=1)
@@ -45,7 +45,7 @@ def strongest(skeleton: Skeleton, weights: np.ndarray) -> Rig:
     return Rig(skeleton, (bones[:, :4] * (steps > 0)).astype(np.int32), (steps / WEIGHT_STEPS).astype(np.float32))
 
 
-def _owners(mesh: Mesh, body: Body, skeleton: Skeleton) -> np.ndarray:
+def owners_of(mesh: Mesh, body: Body, skeleton: Skeleton) -> np.ndarray:
     """(V,) the bone that is nearest through the inside of the body."""
     stations = skeleton.heads[:, None] + _STATIONS[:, None] * (skeleton.tails - skeleton.heads)[:, None]
     bulk = np.median(body.interior.depth(stations), axis=1)
