@@ -5,7 +5,6 @@ from functools import cache
 from typing import Self
 
 import numpy as np
-from scipy.interpolate import BSpline
 from scipy.spatial.distance import pdist
 
 from .forms import RADIUS, Form, Pairs, quads_between, segments_for, with_caps
@@ -88,6 +87,8 @@ class Sweep(Form):
 @cache
 def spline_basis(controls: int, count: int) -> np.ndarray:
     """(count, controls) weights at even steps along a clamped B-spline, cubic if it has controls enough."""
+    from scipy.interpolate import BSpline  # It is slow to import.
+
     degree = min(3, controls - 1)
     knots = np.pad(np.linspace(0, 1, controls - degree + 1), degree, "edge")
     return BSpline(knots, np.eye(controls), degree)(np.linspace(0, 1, count))

@@ -20,7 +20,6 @@ from .profile import ARC, HALF, LINE
 from .sweep import Sweep
 from .turning import hub_of
 
-NEVER_EXACT = ("airplane", "bird", "creature", "fish", "food", "human", "plant", "quadruped")
 _MOST_INK = 28  # In canvas units, of which the drawing is 1.8 across. With more, a few forms will not do.
 _EXTRUDED, _EXTRUDED_SQUARE_ON, _FACETED = 0.78, 0.58, 0.92  # Shares of the visible surface that suggest a form.
 _LITTLE_INK, _BLUR = 17, 0.15  # A few straight lines are a made thing's, even if the network has rounded this share.
