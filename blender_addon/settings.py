@@ -119,13 +119,13 @@ def _of_current_drawing(name: str) -> dict[str, object]:
 
 def _layer_surface(settings: bpy.types.PropertyGroup) -> int:
     sketch = source_if_any(bpy.context)
-    layer = sketch.data.layers.active if is_pencil(sketch) else None
-    return intent.surface_of(sketch.data, layer.name) if layer else 0
+    layer = sketch.data.layers.active if sketch and is_pencil(sketch) else None
+    return intent.surface_of(layer.id_data, layer.name) if layer else 0
 
 
 def _set_layer_surface(settings: bpy.types.PropertyGroup, number: int) -> None:
     sketch = source_if_any(bpy.context)
-    if is_pencil(sketch) and sketch.data.is_editable and (layer := sketch.data.layers.active):
+    if sketch and is_pencil(sketch) and sketch.data.is_editable and (layer := sketch.data.layers.active):
         intent.set_surface(sketch.data, layer.name, number)
 
 

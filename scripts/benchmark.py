@@ -92,6 +92,7 @@ def from_all_sides(path: Path, **settings: Any) -> Any:
 def features(**place: Any) -> dict[str, Work]:
     works: dict[str, Work] = {q: partial(sketchlift.reconstruct, quality=q, **place) for q in CHOICES["quality"]}
     works["standard, soft"] = partial(sketchlift.reconstruct, surface="soft", **place)
+    works["standard, exact"] = partial(sketchlift.reconstruct, surface="exact", **place)
     works["standard, with a side drawing"] = lambda path: sketchlift.reconstruct(path, side=path, **place)
     works["standard, with side, back and top drawings"] = partial(from_all_sides, **place)
     works["standard, 5,000 faces"] = partial(sketchlift.reconstruct, faces=5000, **place)

@@ -7,7 +7,7 @@ from bpy.props import EnumProperty
 from ..arrays import read_or
 from ..link import vocabulary
 from ..reading.intent import set_meaning
-from ..reading.sources import is_pencil, source_if_any
+from ..reading.sources import current_source, is_pencil, source_if_any
 from ..reading.strokes import spans_of
 from ..status import status
 
@@ -25,16 +25,16 @@ class Mark(bpy.types.Operator):
 
     bl_idname, bl_label, bl_options = "sketchlift.mark", "Mark Strokes", {"UNDO"}
 
-    meaning: EnumProperty(name="As", items=[(word, *_TIPS[word]) for word in vocabulary.MEANINGS])
+    meaning: EnumProperty(name="As", items=[(word, *_TIPS[word]) for word in vocabulary.MEANINGS])  # type: ignore[valid-type]
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         sketch = source_if_any(context)
         cls.poll_message_set("Select a Grease Pencil drawing")
-        return bool(is_pencil(sketch) and sketch.data.is_editable)
+        return bool(sketch and is_pencil(sketch) and sketch.data.is_editable)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        sketch, count = source_if_any(context), 0
+        sketch, count = current_source(context), 0
         editing = sketch.mode == "EDIT"
         for layer in sketch.data.layers:
             frame = layer.current_frame()
@@ -62,7 +62,7 @@ def draw(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     row = layout.row(align=True)
     for word in vocabulary.MEANINGS:
         row.operator(Mark.bl_idname, text=_TIPS[word][0]).meaning = word
-    if layer := source_if_any(context).data.layers.active:
+    if layer := current_source(context).data.layers.active:
         row = layout.split(factor=0.55)
         row.label(text=layer.name, icon="OUTLINER_DATA_GP_LAYER")
         row.prop(context.scene.sketchlift, "layer_surface", text="")

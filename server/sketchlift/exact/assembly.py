@@ -1,6 +1,7 @@
 """Building a model form by form. The soft solid proposes each, and the drawing decides whether it stays."""
 
 from dataclasses import replace
+from typing import TypeGuard
 
 import numpy as np
 
@@ -149,11 +150,9 @@ def _with_one_of(candidates: list[Candidate], model: Model, cover: Cover, ink: I
     if len(new) and (bulky or np.mean(before > _STEP) > 0.1):
         simplest = sorted(candidates, key=lambda each: 0.01 * each.form.freedom - each.gathers)[:_MOST_TRIED]
         # A doodled seat is no rectangle, and lies at whatever depth the soft solid has.
-        if bulky and (sheets := [each for each in candidates if _is_sheet(each.form)]):
-            simplest += [
-                replace(sheets[0], form=each)
-                for each in _as_drawn(sheets[0].form, evidence.lens, ink, (6,), partial=True)
-            ]
+        if bulky and (sheet := next((each.form for each in candidates if _is_sheet(each.form)), None)):
+            drawn = _as_drawn(sheet, evidence.lens, ink, (6,), partial=True)
+            simplest += [Candidate(each, candidates[0].gathers) for each in drawn]
         twins = [cover.with_twins(each.form, _carried(each.form, evidence.lens, model.lens)) for each in simplest]
         trials = [model.plus(replace(form, part=len(model.forms) + 1) for form in forms) for forms, _ in twins]
         costs = np.array([cost(trial, ink, _ROUGH) for trial in trials])
@@ -170,7 +169,7 @@ def _with_one_of(candidates: list[Candidate], model: Model, cover: Cover, ink: I
     return None
 
 
-def _is_sheet(form: Form) -> bool:
+def _is_sheet(form: Form) -> TypeGuard[Extrusion]:
     return isinstance(form, Extrusion) and np.ptp(form.place) < 0.3 * np.ptp(form.profile.edges[:, :2], axis=0).min()
 
 

@@ -54,7 +54,7 @@ def with_marks(solid: Solid, marks: list[Mark], segments: int) -> Manifold:
 
 def _section(area: np.ndarray, solid: Solid, frame: np.ndarray, level: float, segments: int) -> CrossSection:
     """The area as lines and arcs, in the plane across the last row of `frame` at that level."""
-    loops = []
+    loops: list[np.ndarray] = []
     for contour, weights in contours_of(blurred(area.T, 0.7) - 0.5, np.full(2, _PIXEL / 2 - 1), _PIXEL):
         near, far = (
             solid.lens.unproject(np.pad(contour, ((0, 0), (0, 1)), constant_values=z)) @ frame.T for z in (1, 0)

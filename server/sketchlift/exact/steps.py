@@ -77,7 +77,11 @@ def _remodelled(
     model, overlay, sticks, left = None, None, [], []
     for surface, portion in layers:
         body, lines = (portion, None) if surface == "soft" else without_sticks(portion)
-        fit = _fit(body, surface, model and model.lens, perspective_of(sketch), options) if surface != "soft" else None
+        fit = (
+            _fit(body, surface, model.lens if model else None, perspective_of(sketch), options)
+            if surface != "soft"
+            else None
+        )
         if fit:
             model, overlay = together(model, fit[0]) if model else fit[0], fit[1]
         elif surface == "soft" or len(body.ink.points) > _INK_POINTS[0]:

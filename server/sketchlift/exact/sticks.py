@@ -55,7 +55,8 @@ def with_sticks(model: Model, sticks: list[Lines], overlay: Overlay, first: Firs
     """Each lies at the soft solid's depth. An end that is drawn up to the model, the `rest` or another meets it."""
     draft, layer = model.uncut.draft, first.visible
     skin = cloud_on(Mesh(draft.seen, draft.faces), 0.03)
-    anchors, paths, forms = skin.points - _BITE * skin.normals, [], []
+    anchors, forms = skin.points - _BITE * skin.normals, []
+    paths: list[np.ndarray] = []
     if rest:
         middles = rest.vertices[rest.faces[::5, 0]] - _BITE * unit(face_crosses(rest.vertices, rest.faces[::5]))
         anchors = np.vstack([anchors, middles])

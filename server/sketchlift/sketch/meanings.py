@@ -14,7 +14,7 @@ MOST_MARKS = 256  # Holes, recesses and bumps.
 _WORDS = {"meanings": MEANINGS, "surfaces": CHOICES["surface"]}
 
 
-def with_meanings(strokes: Strokes, document: dict[str, object]) -> Strokes:
+def with_meanings(strokes: Strokes, document: dict[object, object]) -> Strokes:
     """With the meanings, the surfaces and the eye that a strokes file gives."""
     found: dict[str, np.ndarray] = {}
     for key, words in _WORDS.items():
