@@ -12,6 +12,7 @@ from .paper import Paper, away_from, flattened
 from .regions import enclosed
 
 _PAINTED = 0.35  # The share of what is drawn that is too broad for a line.
+PRINTED = 0.08  # Where marks cover this much of a subject's surroundings, they run on through it.
 _BROAD_PEN = 3  # Half of its width, in pixels.
 
 
@@ -46,7 +47,9 @@ class CloseUp:
             drawn = self._drawn(away_from(picture, 255 - even if paper.dark else even), own)
             painted = bool(painted_in(drawn).sum() > _PAINTED * drawn.sum())
         alone, seen = even is not None and not self.crowding, self.lines > 0.5
-        plain = (seen & ~grown(marks, 9)).sum() <= 0.05 * seen.sum()
+        plain = (seen & ~grown(marks, 9)).sum() <= (
+            0.3 if self.crowding > PRINTED and not painted else 0.05
+        ) * seen.sum()
         if plain and (painted or not alone):
             doubted = lines & (grown(self.lines, 2 * int(pen) + 3) < 0.2) & ~self.forced
             plain = doubted.sum() <= 0.1 * lines.sum()
@@ -63,19 +66,24 @@ class CloseUp:
             cover = said if cover is None else np.where(said == UNSAID, cover, said)
             painted |= said[0, 0] == 0
         if painted and cover is not None:
-            lines = with_outline(lines, cover := without_wisps(cover))
+            lines = with_outline(lines, cover := without_wisps(cover, self._blur))
         return lines, cover
+
+    @property
+    def _blur(self) -> int:
+        """The width, odd, over which a hairline or an edge is spread."""
+        return 2 * int(np.clip(1.5 * self.pixel, 2, 5)) + 1
 
     def _drawn(self, away: np.ndarray, own: np.ndarray) -> np.ndarray:
         """What is not paper, cut at half of its own contrast."""
-        drawn = (away > np.maximum(grown(away, 5) // 2, min(FAINTEST, away.max() // 3))) & own
-        if self.crowding:  # Next to a shadow or a ground line, only the network can say where the subject ends.
-            drawn &= ~grown((away > FAINTEST) & ~own, 25) | (self.solid > 0.5) | (self.lines > 0.3)
+        drawn = (away > np.maximum(grown(away, self._blur) // 2, min(FAINTEST, away.max() // 3))) & own
+        # Next to a shadow or a ground line, only the network can say where the subject ends.
+        drawn &= ~grown((away > FAINTEST) & ~own, 31) | (self.solid > 0.5) | (self.lines > 0.5) | self.forced
         return drawn
 
     def _smooth(self, mask: np.ndarray) -> np.ndarray:
         """A small sprite's stairs are not its shape."""
-        return blurred(mask, 0.55 * self.pixel) > 0.47 if self.pixel > 3 else mask
+        return blurred(mask, 0.55 * self.pixel) > 0.47 if self.pixel > 1.8 else mask
 
 
 def _is_coloured(picture: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> bool:

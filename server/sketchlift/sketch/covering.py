@@ -13,6 +13,8 @@ from .regions import means_by, rooms
 UNSAID = np.float32(0.5)
 _BROADEST_PEN = 0.045  # Of the subject's size. Anything broader is paint.
 _LONGEST_WISP = 0.1
+_HANDLE = 32  # Pixels: the broadest.
+_SPECK = 9  # Pixels of area.
 _SURE = 0.8
 _INSET = 1.9  # Pixels from a painted edge to where the middle of its outline would be.
 
@@ -33,36 +35,55 @@ def by_alpha(opaque: np.ndarray) -> np.ndarray:
         said[0] = UNSAID
         return np.where(opaque, np.where(paint, 1, UNSAID), said[gaps]).astype(np.float32)
     # A gap that has something drawn in it, or a large one that only lines close, such as a face, is just unpainted.
-    pieces = labelled(opaque, 8)[0]
-    islands = opaque & ~np.isin(pieces, pieces[grown((gaps == 0) & ~opaque, 3) & opaque])
-    drawn_in = np.bincount(gaps[grown(islands, 3)], minlength=len(sizes)) > 0
-    said = np.where(drawn_in | ((by_paint < 0.3) & (sizes > 0.25 * paint.sum())), UNSAID, 0)
+    said = np.where(_drawn_in(opaque, gaps, len(sizes)) | ((by_paint < 0.3) & (sizes > 0.25 * paint.sum())), UNSAID, 0)
     said[0] = 0
     return np.where(opaque, 1, said[gaps]).astype(np.float32)
 
 
 def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> np.ndarray:
-    """What is `drawn` is solid. Whether the paper that it encloses is, the network's probability decides."""
+    """What is `drawn` is solid. The paper that it encloses goes by the network's probability, and by where it lies."""
     gaps, sizes = rooms(drawn)
-    means = means_by(gaps, likely, len(sizes))
-    said = np.where(means > (0.5 if painted else _SURE), 1, 0 if painted else UNSAID).astype(np.float32)
-    outside = (gaps == 0) & ~drawn
-    sure = likely > _SURE
-    said[0] = 0 if (sure & outside).sum() < 0.08 * sure.sum() and painted else UNSAID  # Or the outline has a gap.
+    means, outside = means_by(gaps, likely, len(sizes)), (gaps == 0) & ~drawn
+    said = np.where(means > _SURE, 1, UNSAID).astype(np.float32)
+    if painted:
+        walls = np.full(len(sizes), np.inf, np.float32)
+        np.minimum.at(walls, gaps[rim := grown(drawn, 3) & ~drawn], depth_in(~outside)[rim])
+        # A large gap near the outline may be a handle's, which the view network knows best.
+        said = np.where((walls < _HANDLE) & (sizes > _HANDLE**2), UNSAID, np.float32(1))
+        said[means < np.where(walls < _HANDLE / 4, 0.6, 0.3)] = 0
+        said[_drawn_in(drawn, gaps, len(sizes))] = 1
+    # The outside is empty, unless it has run into the subject through a gap in its outline.
+    inside = likely > (_SURE if painted else 0.5)
+    said[0] = 0 if (inside & outside).sum() < (0.35 if painted else 0.03) * inside.sum() else UNSAID
     return np.where(drawn, np.float32(1), said[gaps])
 
 
-def without_wisps(cover: np.ndarray) -> np.ndarray:
-    """Whiskers, hairs and marks of motion on a painted thing would have to be made many times too thick."""
+def _drawn_in(drawn: np.ndarray, gaps: np.ndarray, count: int) -> np.ndarray:
+    """For each gap, whether it has an island, as an eye has a pupil."""
+    contours, tree = cv2.findContours(drawn.astype(np.uint8), cv2.RETR_TREE, cv2.CHAIN_APPROX_SIMPLE)
+    found = np.zeros(count, bool)
+    for contour, (_, _, _, parent) in zip(contours, tree[0] if contours else ()):
+        column, row = contour[0, 0]  # An island's first point has the gap to its left.
+        if parent >= 0 and cv2.contourArea(contour, True) < -_SPECK:
+            found[gaps[row, column - 1]] = True
+    return found
+
+
+def without_wisps(cover: np.ndarray, width: int) -> np.ndarray:
+    """Whiskers, hairs and marks of motion on a painted thing would have to be made many times too thick.
+
+    They are narrower than `width`, which is odd.
+    """
     solid = cover == 1
-    body = grown(shrunk(solid, 5), 5)
+    body = grown(shrunk(solid, width), width)
     count, labels, stats, _ = cv2.connectedComponentsWithStats((solid & ~grown(body, 3)).view(np.uint8))
     # What joins the body in two places is a thin part of it, such as a spoke or a neck.
     roots = labelled(grown((labels > 0) & grown(body, 5), 3), 8)[0]
     pairs = np.unique(np.stack([labels, roots])[:, (labels > 0) & (roots > 0)], axis=1)
-    wisps = (stats[:, 2:4].max(1) < _LONGEST_WISP * max(cover.shape)) & (np.bincount(pairs[0], minlength=count) < 2)
+    joins = np.bincount(pairs[0], minlength=count)
+    wisps = (joins == 0) | ((joins == 1) & (stats[:, 2:4].max(1) < _LONGEST_WISP * max(cover.shape)))
     wisps[0] = False
-    return np.where(grown(wisps[labels], 3) & ~body & solid & grown(cover == 0, 7), np.float32(0), cover)
+    return np.where(grown(wisps[labels], 3) & ~body & solid & grown(cover == 0, width + 2), np.float32(0), cover)
 
 
 def with_outline(lines: np.ndarray, cover: np.ndarray) -> np.ndarray:

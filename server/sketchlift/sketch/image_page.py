@@ -11,13 +11,13 @@ from PIL import Image
 from ..geometry.planes import grown, shrunk, spread
 from ..wire.data import Options
 from ..wire.errors import InputError
-from .close_up import CloseUp, plainest
+from .close_up import PRINTED, CloseUp, plainest
 from .covering import painted_in
 from .ink import FAINTEST, pen_marks, without_pen
 from .look import Look, Window, look_at
 from .network import PAGE_SIZE, PageNet
 from .paper import Paper, away_from, backing_for, flattened, is_dark, is_sheet, rim_of
-from .pieces import Pieces, are_trifles, blobs, limbs, pieces_of
+from .pieces import Pieces, are_trifles, blobs, limbs, pieces_of, surest
 from .plain import hangs_together, is_pen_work, may_be_framed_or_grounded
 from .regions import reached
 from .strays import stray_marks
@@ -27,7 +27,6 @@ _SEARCH_SIZE = _TRACE_SIZE = 512
 _SMALLEST = 11  # Pixels of the image.
 _BLANK = "The image is blank: it has no lines."
 _DOT = "The drawing is only a dot."
-_PRINTED = 0.08  # Where marks cover this much of a subject's surroundings, they run on through it.
 _MARGIN = 0.06  # Around what is looked at, as a share of its size.
 _SMALL, _LARGE = 0.3, 0.72  # Shares of a look: too little to find a subject by, and enough to read it by.
 
@@ -69,18 +68,22 @@ class ImagePage(Page):
     def _pieces(self, box: np.ndarray) -> Pieces:
         self.window = self._around(box, PAGE_SIZE)
         look, taken = self._found(self.window)
-        sizes = [np.ptp(each, axis=0).max() for each in blobs(taken)[1]]
-        if max(sizes, default=0) < _SMALL * PAGE_SIZE and self.window.step.max() > 1:
+        sizes = np.array([0, *(np.ptp(each, axis=0).max() for each in blobs(taken)[1])])
+        if np.median(sizes[sizes >= sizes.max() / 3]) < _SMALL * PAGE_SIZE and self.window.step.max() > 1:
             self.window = self._around(box, 2 * PAGE_SIZE)
             look, taken = self._found(self.window)
+        # A photo has things lying about, which the network half believes in.
+        taken = surest(taken, look.marks, look.subject, 0.8 if self._even is None else 0.65)
         self.look, others = look, look.marks & ~grown(taken, 5)
         # With nothing else on the page, a word or a line is the subject.
         if self._options.subjects == "all" or not taken.any():
             self._forced = look.marks
         elif self._even is not None and are_trifles(others, taken):
             self._forced = others
+        elif self._even is not None:  # A shadow is grey, and so is no limb of a painted thing.
+            self._forced = limbs(others if self._pen_work else look.coloured & ~taken, taken)
         else:
-            self._forced = limbs(others, taken) if self._pen_work else np.zeros_like(others)
+            self._forced = np.zeros_like(others)
         taken = taken | self._forced if self._options.subjects == "all" else _without_specks(taken | self._forced)
         return pieces_of(taken, look.marks & ~grown(taken, 5))
 
@@ -95,7 +98,7 @@ class ImagePage(Page):
         else:
             close_up = self._close_up(pieces, box, self.look, fine, pixels)
             lines, cover = close_up.read(paper, self._even, self._clear, self._strictness)
-            if cover is None and close_up.crowding > _PRINTED:
+            if cover is None and close_up.crowding > PRINTED:
                 paper = replace(paper, inked=(grown(lines, 9), fine.box + self._corner))
         points = fine.to_image(np.column_stack(np.divmod(np.flatnonzero(lines), fine.size[0])[::-1]) + 0.5)
         if not len(points) and np.ptp(box, axis=0).max() > 2 * _SMALLEST:

@@ -15,13 +15,16 @@ _BROAD_PEN = 4  # Half of its width, likewise.
 def pen_marks(picture: np.ndarray, within: np.ndarray, strictness: float) -> np.ndarray:
     """The lines `within` part of a grey or RGB picture: what is darker than the colour around it.
 
-    `strictness` scales how far a line must stand out.
+    `strictness` scales how far a line must stand out. If the paper around it is ruled more faintly than it is drawn,
+    a line must be darker than that ruling.
     """
     margin = _WIDEST_PEN // 2
     padded = cv2.copyMakeBorder(picture, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
     contrast = closed(padded, _WIDEST_PEN)[margin:-margin, margin:-margin] - picture
     contrast = np.maximum.reduce(cv2.split(contrast)) if contrast.ndim == 3 else contrast
-    return _stands_out(contrast * within, strictness)
+    around, contrast = contrast[::2, ::2][~within[::2, ::2]], contrast * within
+    ruling = 1.1 * np.percentile(around, 98) if len(around) else 0
+    return _stands_out(contrast, strictness, ruling)
 
 
 def ridges(likely: np.ndarray, strong: float = 0.45) -> np.ndarray:
@@ -30,13 +33,14 @@ def ridges(likely: np.ndarray, strong: float = 0.45) -> np.ndarray:
     return skeletonize(reached(lines, likely > strong))
 
 
-def _stands_out(contrast: np.ndarray, strictness: float) -> np.ndarray:
+def _stands_out(contrast: np.ndarray, strictness: float, ruling: float) -> np.ndarray:
     """Marks that are strong somewhere, each cut at half of its own darkness so that faint ones stay whole."""
     faintest = FAINTEST * strictness
     marked = contrast[contrast > faintest]
     if not len(marked):
         return contrast > faintest
     strong = np.percentile(marked, 97) * min(strictness, 1 + 0.4 * np.log2(max(strictness, 1)))
+    faintest = max(faintest, ruling) if ruling < 0.65 * strong else faintest
     marks = contrast > np.maximum(grown(contrast, 9) / 2, max(faintest, 0.15 * strong))
     return reached(marks, contrast >= 0.4 * strong)
 

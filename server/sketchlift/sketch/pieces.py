@@ -65,6 +65,15 @@ def voted_in(marks: np.ndarray, likely: np.ndarray) -> np.ndarray:
     return kept
 
 
+def surest(taken: np.ndarray, marks: np.ndarray, likely: np.ndarray, share: float) -> np.ndarray:
+    """The clusters whose marks are at least this `share` as likely to be a subject as the likeliest one's."""
+    if not (marks := marks & taken).any():
+        return taken
+    labels = clusters(taken)[0]
+    means = means_by(labels[marks], likely[marks], labels.max() + 1)
+    return taken & (means >= share * means.max())[labels]
+
+
 def are_trifles(others: np.ndarray, taken: np.ndarray) -> bool:
     """Whether all that the network left out is small. A flame or an antenna's tip looks to it like a speck of dust."""
     return bool(
