@@ -46,7 +46,7 @@ class Built:
 def deliver(built: Built) -> Routine[str]:
     """Returns "new", "replaced", or "beside" if the last result had been edited."""
     source, slot = find(built.capture.source), built.capture.slot
-    last = mesh_of(source, built.capture.layer, built.capture.selection, slot and slot.number)
+    last = mesh_of(source, built.capture.layer, built.capture.selection, slot.number if slot else None)
     uid = last and last.session_uid
     if not (uid and (yield from untouched(uid))):
         new = yield from add(

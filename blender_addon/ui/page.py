@@ -15,7 +15,7 @@ class Overrule(bpy.types.Operator):
 
     bl_idname, bl_label, bl_options = "sketchlift.overrule", "Take or Leave Out", {"UNDO"}
 
-    piece: IntProperty(name="Piece", description="Its number in the panel's picture", default=1, min=1)
+    piece: IntProperty(name="Piece", description="Its number", default=1, min=1)  # type: ignore[valid-type]
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

@@ -14,7 +14,7 @@ from ..wire.messages import MOST_BYTES
 
 def sendable(request: Request) -> Request:
     """The request itself if it fits. Results are in a frame that does not depend on an image's resolution."""
-    drawings = {"source": request.source, **request.others}
+    drawings: dict[str, Any] = {"source": request.source, **request.others}
     if sum(map(_size, drawings.values())) <= MOST_BYTES:
         return request
     share = MOST_BYTES // len(drawings)

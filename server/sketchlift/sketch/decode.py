@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -61,7 +62,8 @@ def strokes_in(document: object) -> Strokes:
     """A strokes file's parsed content. Quick, Draw! calls its strokes the "drawing"."""
     match document:
         case {"strokes": strokes, **rest} if isinstance(strokes, list | tuple | np.ndarray):
-            return with_meanings(_filled(Strokes.from_lists(strokes), rest.get("fills")), rest)
+            said: dict[Any, object] = rest
+            return with_meanings(_filled(Strokes.from_lists(strokes), rest.get("fills")), said)
         case {"drawing": list(strokes)}:
             return Strokes.from_lists(strokes, xs_and_ys=True)
     raise InputError('A strokes file must look like {"strokes": [[[x, y], ...], ...]}.')

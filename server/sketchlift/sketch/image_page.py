@@ -124,7 +124,8 @@ class ImagePage(Page):
             pixels,
             window.seen_in(own, fine),
             self.window.seen_in(forced, fine),
-            *(window.seen_in(plane * own, fine) for plane in (look.lines, look.solid)),
+            window.seen_in(look.lines * own, fine),
+            window.seen_in(look.solid * own, fine),
             crowding=float(look.marks[grown(own, 5) & ~own].sum() / (1 + (grown(own, 5) & ~own).sum())),
             pixel=1 / fine.step.max(),
         )

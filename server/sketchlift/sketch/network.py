@@ -37,12 +37,12 @@ def features(picture: np.ndarray) -> np.ndarray:
     paper = most if most.mean() > paper.mean() + 40 else paper  # The rim is the table.
     if paper.mean() < 100:
         picture, paper = 255 - picture, 255 - paper
-    away = _most(cv2.absdiff(picture, (*paper.tolist(), 0)))
+    away = _most(cv2.absdiff(picture, np.append(paper, 0.0)))
     above = np.cumsum(cv2.calcHist([away], [0], None, [256], [0, 256]).ravel()[::-1])
     gain = 255 / max(255 - int(np.searchsorted(above, 30)), _FAINTEST)
     ridges = _most(closed(picture, 5) - picture)
     edges = _most(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))))
-    colour = cv2.subtract((*paper.tolist(), 0), picture, dtype=cv2.CV_32F) * np.float32(gain / 255)
+    colour = cv2.subtract(np.append(paper, 0.0), picture, dtype=cv2.CV_32F) * np.float32(gain / 255)
     stretch = (_ROOT * np.float32(gain**0.5)).clip(max=1.5)
     return cv2.merge([*cv2.split(colour), *(cv2.LUT(plane, stretch) for plane in (away, ridges, edges))])
 

@@ -33,6 +33,7 @@ def ink_picture(drawing: Drawing, options: Options, weights: Path | None) -> Pic
     source, side = opened(drawing, options.page), options.texture or _SIZE
     if isinstance(source, Strokes):
         page, square = page_in(source, options, weights), np.full((side, side, 4), 255, np.uint8)
+        assert isinstance(page, StrokePage)
         taken = page.boxes[page.owners >= 0]
         reach = np.ptp(taken, axis=(0, 1)).max()  # A slip of the pen may be any distance away.
         near = page.boxes.reshape(-1, 2).clip(taken.min((0, 1)) - reach, taken.max((0, 1)) + reach)

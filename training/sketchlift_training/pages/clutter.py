@@ -118,7 +118,7 @@ def notes(canvas: Canvas, texts: Iterator[Words], pen: Pen, rng: Rng, count: int
         shift = corner - points.min(0)
         if text and rng.random() < 0.55:
             small = cv2.resize(np.pad(text.coverage, (0, 16)), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            typed |= cv2.warpAffine(small, np.column_stack([way.T, shift]), (SIZE, SIZE))
+            typed = np.maximum(typed, cv2.warpAffine(small, np.column_stack([way.T, shift]), (SIZE, SIZE)))
         else:
             written += [stroke + shift for stroke in strokes]
     canvas.draw(written, Pen(pen.ink, min(pen.width, 2.5), pen.pressure))
