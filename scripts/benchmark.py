@@ -16,7 +16,7 @@ from statistics import median
 from typing import Any
 
 import psutil
-from benchmark_inputs import edits_on, write_drawings
+from benchmark_inputs import edits_on, four_of, write_drawings
 
 import sketchlift
 from sketchlift.asset.export import FORMATS, mesh_file
@@ -95,6 +95,8 @@ def features(**place: Any) -> dict[str, Work]:
     works["standard, exact"] = partial(sketchlift.reconstruct, surface="exact", **place)
     works["standard, with a side drawing"] = lambda path: sketchlift.reconstruct(path, side=path, **place)
     works["standard, with side, back and top drawings"] = partial(from_all_sides, **place)
+    works["standard, four subjects on a page"] = lambda path: sketchlift.reconstruct(four_of(path), **place)
+    works["finding a page's subjects"] = lambda path: place_for(dict(place)).ask(Request("page", four_of(path)))
     works["standard, 5,000 faces"] = partial(sketchlift.reconstruct, faces=5000, **place)
     works["standard, with vertex colours"] = partial(sketchlift.reconstruct, colours=True, **place)
     works["standard, a textured GLB"] = partial(textured_glb, **place)

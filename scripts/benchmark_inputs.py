@@ -1,11 +1,15 @@
 """New drawings for the benchmarks, each saved small and large."""
 
+import io
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 import sketchlift
+from sketchlift.sketch.decode import decode
 from sketchlift.sketch.lines import Lines
 from sketchlift.sketch.picture import inked
 from sketchlift_training.drawing.labelled import from_a_shape
@@ -33,6 +37,20 @@ def write_drawings(folder: Path) -> dict[str, list[Path]]:
         for size, across in PIXELS.items():
             inked(_as_strokes(drawing.lines)).resize((across, across)).save(folder / size / f"{family}.jpg", quality=90)
     return {size: sorted((folder / size).iterdir()) for size in POINTS | PIXELS}
+
+
+@cache
+def four_of(path: Path) -> sketchlift.Strokes | bytes:
+    """A page with the drawing on it four times, at half its size."""
+    source, corners = decode(path.read_bytes()), np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
+    if isinstance(source, sketchlift.Strokes):
+        step = 1.5 * np.ptp(source.points, axis=0).max()
+        return sketchlift.Strokes(np.concatenate(source.points + step * corners[:, None]), np.tile(source.counts, 4))
+    page, small = Image.new(source.mode, source.size, "white"), source.resize([side * 2 // 5 for side in source.size])
+    for corner in (corners * 0.5 + 0.05) * source.size:
+        page.paste(small, tuple(corner.astype(int)))
+    page.save(content := io.BytesIO(), "JPEG", quality=90)
+    return content.getvalue()
 
 
 def _as_strokes(lines: Lines) -> sketchlift.Strokes:

@@ -58,6 +58,7 @@ def spiral(pen):
 
 CLUTTER = {
     "ruled": lambda: photographed(page(ruled)),
+    "squared": lambda: photographed(page(lambda pen: ruled(pen, across=True))),
     "spiral": lambda: photographed(page(spiral)),
     "checkerboard": lambda: page(checkered),
     "frame": lambda: page(lambda pen: pen.rectangle([25, 15, 735, 680], outline="black", width=4)),
@@ -90,6 +91,23 @@ def test_the_artist_can_overrule_what_is_taken():
 
 def test_a_word_with_nothing_beside_it_is_the_subject():
     assert not normalise(Strokes.from_lists(NOTE)).stray.any()
+
+
+@pytest.mark.parametrize("inside", [[], [oval(256, 256, 40)]])
+def test_a_box_seen_from_the_front_is_no_frame(inside):
+    box = np.array([(60, 130), (450, 130), (450, 390), (60, 390), (60, 130)])
+    wanted, found = normalise(Strokes.from_lists([box, *inside])), normalise(np.asarray(drawn([box, *inside])))
+    assert apart(wanted.ink, found.ink).max() < 3
+
+
+@pytest.mark.parametrize("shape", [(1, 400), (400, 1, 3), (12, 5000)])
+def test_a_sliver_of_an_image_is_read(shape):
+    assert normalise(np.random.default_rng(0).integers(0, 256, shape, dtype=np.uint8)).ink.any()
+
+
+def test_ruled_paper_stays_out_of_the_texture():
+    picture = normalise(CLUTTER["ruled"]()).artwork.picture(256, np.ones((8, 8), bool))[0].astype(int)
+    assert (picture[..., 2] - picture[..., 0] > 20).mean() < 0.01 < (picture.max(2) < 100).mean()
 
 
 def test_stripes_and_a_highlight_are_not_taken_for_edges():

@@ -19,7 +19,7 @@ from .network import PAGE_SIZE, PageNet
 from .paper import Paper, away_from, backing_for, flattened, is_dark, is_sheet, rim_of
 from .pieces import Pieces, are_trifles, blobs, limbs, pieces_of, surest
 from .plain import hangs_together, is_pen_work, may_be_framed_or_grounded
-from .regions import reached
+from .regions import enclosed, reached
 from .strays import stray_marks
 from .subject import Cover, Page, Subject, owners_of
 
@@ -27,6 +27,7 @@ _SEARCH_SIZE = _TRACE_SIZE = 512
 _SMALLEST = 11  # Pixels of the image.
 _BLANK = "The image is blank: it has no lines."
 _DOT = "The drawing is only a dot."
+_FRAME = 0.7
 _MARGIN = 0.06  # Around what is looked at, as a share of its size.
 _SMALL, _LARGE = 0.3, 0.72  # Shares of a look: too little to find a subject by, and enough to read it by.
 
@@ -76,7 +77,7 @@ class ImagePage(Page):
         taken = surest(taken, look.marks, look.subject, 0.8 if self._even is None else 0.65)
         self.look, others = look, look.marks & ~grown(taken, 5)
         # With nothing else on the page, a word or a line is the subject.
-        if self._options.subjects == "all" or not taken.any():
+        if self._options.subjects == "all" or not taken.any() or (self._pen_work and self._is_body(others, taken)):
             self._forced = look.marks
         elif self._even is not None and are_trifles(others, taken):
             self._forced = others
@@ -86,6 +87,15 @@ class ImagePage(Page):
             self._forced = np.zeros_like(others)
         taken = taken | self._forced if self._options.subjects == "all" else _without_specks(taken | self._forced)
         return pieces_of(taken, look.marks & ~grown(taken, 5))
+
+    def _is_body(self, others: np.ndarray, taken: np.ndarray) -> bool:
+        """Whether lines that look like a frame are the thing itself. A frame holds a thing, and is nearly the page."""
+        if not blobs(taken)[2].any():
+            return True
+        framed = enclosed(others | taken, 3, 3)
+        extent = np.array(cv2.boundingRect(framed.astype(np.uint8))[2:])
+        square = framed.sum() > 0.85 * extent.prod() and framed.sum() > 1.5 * enclosed(taken, 3, 3).sum()
+        return bool(square and (extent * self.window.step / self._image.size).min() < _FRAME)
 
     def subject(self, pieces: np.ndarray, alone: bool) -> Subject:
         box = np.array([self._boxes[pieces, 0].min(0), self._boxes[pieces, 1].max(0)])
@@ -99,7 +109,8 @@ class ImagePage(Page):
             close_up = self._close_up(pieces, box, self.look, fine, pixels)
             lines, cover = close_up.read(paper, self._even, self._clear, self._strictness)
             if cover is None and close_up.crowding > PRINTED:
-                paper = replace(paper, inked=(grown(lines, 9), fine.box + self._corner))
+                marks = pen_marks(plainest(pixels, paper), close_up.within, self._strictness)
+                paper = replace(paper, inked=(grown(marks, 3) & grown(lines, 13), fine.box + self._corner))
         points = fine.to_image(np.column_stack(np.divmod(np.flatnonzero(lines), fine.size[0])[::-1]) + 0.5)
         if not len(points) and np.ptp(box, axis=0).max() > 2 * _SMALLEST:
             raise InputError(_BLANK)

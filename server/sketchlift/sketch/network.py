@@ -32,7 +32,7 @@ def features(picture: np.ndarray) -> np.ndarray:
 
     They are the difference from the paper in each channel, that difference's size, the dark ridges, and the edges.
     """
-    rim = np.concatenate([picture[1::4, [1, -2]].reshape(-1, 3), picture[[1, -2], 1::4].reshape(-1, 3)])
+    rim = np.concatenate([picture.take([1, -2], axis, mode="wrap").reshape(-1, 3)[::3] for axis in (0, 1)])
     paper, most = np.median(rim, 0), np.median(picture[::6, ::6].reshape(-1, 3), 0)
     paper = most if most.mean() > paper.mean() + 40 else paper  # The rim is the table.
     if paper.mean() < 100:
