@@ -57,7 +57,9 @@ class Window:
 
     def click(self, region: str, x: float, y: float) -> None:
         self.point(region, x, y)
-        self.xdotool("mousedown", 1, "sleep", 0.1, "mouseup", 1, "sleep", 0.2)
+        for action in ("mousedown", "mouseup"):
+            self.ask("0"), self.ask("0")  # A busy Blender must have seen the last event, or it loses the click.
+            self.xdotool(action, 1, "sleep", 0.15)
 
     def key(self, name: str) -> None:
         self.point("WINDOW", 150, 700)
