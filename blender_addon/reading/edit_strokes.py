@@ -54,7 +54,7 @@ def pending(context: bpy.types.Context) -> tuple[bpy.types.Object, Ink] | None:
     meshes, objects = meshes_meant(context), context.view_layer.objects
     sources = [mesh.sketchlift.source for mesh in meshes]
     pens = [objects.active] if is_pencil(objects.active) else [*objects.selected, pad_in(context.scene), *sources]
-    for pen in filter(is_pencil, pens):
+    for pen in (each for each in pens if each and is_pencil(each)):
         if layers := pencil_layers(pen):
             ink = joined(list(layers.values()))
             fresh = ~np.isin(ink.marks, _used(pen))

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -51,9 +51,7 @@ def plan_edit(
     same = isinstance(mesh, Path) and format == format_of(mesh)
     given: Any = replace(file.mesh, texture=file.texture()) if file else mesh.mesh if isinstance(mesh, Result) else mesh
     place, options = place_for(settings), Options.from_dict(settings)
-    bare = Mesh(
-        **{name: getattr(given, name) for name in vars(Mesh(given.vertices, given.faces))} | {"normal_map": None}
-    )
+    bare = replace(Mesh(**{each.name: getattr(given, each.name) for each in fields(Mesh)}), normal_map=None)
 
     def work(task: Task, drawing: Drawing) -> tuple[Outcome, dict[Path, bytes]]:
         edited = place.ask(Request("edit", drawing, options=options, onto=bare, edit=edit))

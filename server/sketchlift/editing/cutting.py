@@ -34,7 +34,7 @@ class _Tool:
 
 def cut(shell: Shell, paths: list[Path], views: list[View]) -> Shell:
     """The later `views` are mirror images of the first, and may miss."""
-    solid, tools, lost, alone = shell.solid(), [], [], None
+    solid, tools, lost, alone = shell.solid(), list[_Tool](), list[np.ndarray](), None
     for path in paths:
         make = _drill if path.closed else _blade
         own = [make(shell, path, views[0])]

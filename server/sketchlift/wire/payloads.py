@@ -110,7 +110,8 @@ def read_answer(message: Message) -> Answer:
             case "mesh":
                 return Rebuilt(a["vertices"], a["faces"], a["nearest"], **_extras(a))
             case "edited":
-                return Edited(**a | _extras(a))
+                named: dict[str, Any] = a | _extras(a)
+                return Edited(**named)
             case "picture":
                 return Picture(a["pixels"])
             case "rigged" | "skeleton":

@@ -133,8 +133,8 @@ def _read(data: bytes, at: int, count: int, properties: list[Property], form: st
     if at + (end - at) * count > len(data) or any(
         (gathered(starts_of(lengths)[:, k], counter) != first[k]).any() for k, counter in lists
     ):
-        for row in range(1, count):
-            lengths[row], end = row_lengths(end)
+        for number in range(1, count):
+            lengths[number], end = row_lengths(end)
     starts, columns = starts_of(lengths), {}
     if starts[-1, -1] > len(data) or lengths.max() > len(data):
         raise ValueError("it is cut short")

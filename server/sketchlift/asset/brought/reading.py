@@ -2,6 +2,7 @@
 
 import io
 import struct
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
@@ -44,6 +45,9 @@ class Stl:
         return stl(edited)
 
 
+_READERS: dict[str, Callable[[bytes, Path], MeshFile]] = {"glb": Glb, "obj": Obj, "ply": Ply, "stl": Stl}
+
+
 def format_of(path: Path) -> str:
     check_choice("format of mesh", format := path.suffix[1:].lower(), FORMATS)
     return format
@@ -52,7 +56,7 @@ def format_of(path: Path) -> str:
 def read_mesh(path: Path) -> MeshFile:
     format, content = format_of(path), read_bytes(path)
     try:
-        return {"glb": Glb, "obj": Obj, "ply": Ply, "stl": Stl}[format](content, path)
+        return _READERS[format](content, path)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, StopIteration, struct.error) as error:
