@@ -7,6 +7,7 @@ import trimesh
 from helpers import oval
 from scenes import add_layer, add_strokes, drawing_of, paint, pencil, reopen, select, settings, settle, viewport
 from test_exact_forms import box_in_perspective
+from test_exact_parts import box_with_a_bush
 
 
 def shape():
@@ -76,3 +77,12 @@ def test_live_never_shows_an_exact_mesh_soft_between_two_strokes(addon, monkeypa
     add_strokes(drawing_of(sketch), [np.array([(170, 270), (240, 295)])])
     settle(addon)
     assert [count < 100 for count in faces] == [False, True, True]
+
+
+def test_a_partly_soft_mesh_arrives_closed_and_textured_with_its_flat_faces_whole(addon):
+    pencil([100 * line + 256 for line in box_with_a_bush()])
+    bpy.ops.sketchlift.generate()
+    mesh = bpy.data.objects["Sketch Mesh"].data
+    sizes = [len(face.vertices) for face in mesh.polygons]
+    assert sizes.count(3) > 1000 and sorted(mesh.polygons, key=lambda face: face.area)[-1].loop_total == 4
+    assert mesh.uv_layers and not mesh.validate() and 2 * len(mesh.edges) == len(mesh.loops)

@@ -24,7 +24,7 @@ from .tidying import tidied
 from .tracing import SMALL
 from .verdict import is_hopeless
 
-_MOST_PIECES = 9  # A thing that needs more is not simple enough to be trusted.
+_MOST_PIECES = 9  # A thing that needs more is not simple enough to be trusted. In doubt, half as many are tried.
 _MOST_REFUSALS = 2
 _MOST_TRIED = 3
 _STEP = 0.06  # A form must change the visible depth by this much to be more than the soft surface's error.
@@ -58,7 +58,7 @@ def assembled(evidence: Evidence, ink: Ink, only: type[Form] | None, cautious: b
     if cautious and is_hopeless(model, evidence, ink):
         return None
     refusals, slight = 0, []
-    for _ in range(_MOST_PIECES):
+    for _ in range(_MOST_PIECES if not cautious else _MOST_PIECES // 2 + 1):
         # Once every line of the drawing is accounted for, more forms could only be the soft solid's errors.
         if cautious and spare_ink(model, ink).mean() < _ALL_DRAWN:
             break

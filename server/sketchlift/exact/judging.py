@@ -41,7 +41,7 @@ def spare_ink(model: Model, ink: Ink, strictness: float = 1) -> np.ndarray:
     solid = model.draft
     if not len(solid.edges.points):
         return np.ones(len(ink.points), bool)
-    slack = strictness * _slack(solid, ink)
+    slack = strictness * slack_of(solid, ink)
     spare = solid.edges.nearest(ink)[0] > slack
     if model.lens.facing is not None:  # In an elevation, people draw a part's whole outline, hidden or not.
         for form in model.forms:
@@ -52,7 +52,8 @@ def spare_ink(model: Model, ink: Ink, strictness: float = 1) -> np.ndarray:
     return ndimage.binary_opening(spare, np.ones(3))  # A point or two is only a rounded corner.
 
 
-def _slack(solid: Solid, ink: Ink) -> float:
+def slack_of(solid: Solid, ink: Ink) -> float:
+    """How far from its ink a line may be. It is more for a shakier hand."""
     return float(np.clip(0.008 + 2.2 * np.median(ink.nearest(solid.edges)[0]), 0.024, 0.05))
 
 
@@ -71,4 +72,4 @@ def strays(solid: Solid, ink: Ink) -> np.ndarray:
     edges = solid.edges
     distances = ink.nearest(edges)[0]
     in_gap = edges.outer & (distances > 0.06) & (np.abs(ink.inset(edges.points)) < 0.03)
-    return (distances > _slack(solid, ink)) & ~edges.faint & ~in_gap & ~ink.hides(edges.points)
+    return (distances > slack_of(solid, ink)) & ~edges.faint & ~in_gap & ~ink.hides(edges.points)

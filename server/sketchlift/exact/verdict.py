@@ -12,7 +12,7 @@ from .evidence import FAR, Evidence
 from .forms import Extrusion, Lathe
 from .ink import SPACING, Ink, ink_of
 from .joining import joined
-from .judging import PLAINLY, beside_share, depth_errors, spare_ink, stray_share, strays
+from .judging import PLAINLY, beside_share, depth_errors, slack_of, spare_ink, stray_share, strays
 from .lens import Lens
 from .model import Model
 from .overlay import Overlay, overlay_of
@@ -32,7 +32,7 @@ _MISFIT, _LOPSIDED, _DEPARTURE = 0.105, 0.13, 0.055  # The most that outlines ma
 _MOST_BESIDE = 0.05  # The share of the ink that may lie off the model.
 _MOST_UNCOVERED, _MOST_DEEPER = 0.03, 0.25  # Shares of the silhouette: missed, and at another depth than the soft one.
 _OTHER_DEPTH = 0.12
-_FEW_GROOVES, _MOST_GROOVES = 0.12, 0.35  # Shares of the ink. More than a few need a model that is plainly right.
+_FEW_GROOVES, _MOST_GROOVES = 0.12, 0.35  # Shares of the ink. More than a few need a model with few stray lines.
 _PLAINLY_RIGHT = 0.07
 _HAIR = 0.016
 _BIT, _MOST_BITS = 0.035, 2  # The soft solid gives no sure depth to a smaller area that is seen square on.
@@ -133,12 +133,14 @@ def explains_its_part(model: Model, overlay: Overlay, evidence: Evidence, ink: I
     """As `has_the_shape`, for a model that leaves parts to the soft solid, or that a shaky hand has drawn."""
     stray = stray_share(model.draft, ink)
     loose = _may_be_lopsided(model, evidence)
-    if overlay.explained < _LEAST_EXPLAINED * (0.7 if loose else 1):
+    is_elevation = model.lens.facing is not None and not isinstance(model.forms[0], Lathe)  # It takes every area.
+    if is_elevation or overlay.explained < _LEAST_EXPLAINED * (0.7 if loose else 1):
         return False
     if loose:
         return stray < _LOPSIDED_STRAY and overlay.misfit < _LOPSIDED and overlay.departure < 1.6 * _DEPARTURE
     near = overlay.departure < _DEPARTURE or (stray < _PLAINLY_RIGHT and model.lens.ruled and not overlay.parts.any())
-    return stray < _MOST_STRAY and overlay.misfit < _MISFIT and near
+    misfit = max(overlay.misfit, ink.overshoot(model.draft.edges.points).max())
+    return stray < _MOST_STRAY and misfit < min(_MISFIT, 2.8 * slack_of(model.draft, ink)) and near
 
 
 def keeps_the_lines(model: Model, plain: Model, evidence: Evidence, ink: Ink) -> bool:
@@ -146,7 +148,7 @@ def keeps_the_lines(model: Model, plain: Model, evidence: Evidence, ink: Ink) ->
     if len(model.draft.manifold.decompose()) != len(plain.draft.manifold.decompose()):
         return False
     left = (spare_ink(model, ink, 1.3) & ~ink.outer).mean()
-    most = _MOST_GROOVES if stray_share(plain.draft, ink) < _PLAINLY_RIGHT else _FEW_GROOVES
+    most = np.clip(_CONFUSED / (stray_share(plain.draft, ink) + 1e-9), _FEW_GROOVES, _MOST_GROOVES)
     return bool(left < most or (left < 1.6 * _MOST_GROOVES and _is_the_soft_solid(plain, evidence)))
 
 
