@@ -40,5 +40,5 @@ def with_page(views: Image.Image, page: np.ndarray | None) -> Image.Image:
     shown = (image := Image.fromarray(page)).crop(image.getbbox())
     whole = Image.new("RGB", (views.width, views.height + shown.height), "white")
     whole.paste(views)
-    whole.paste(shown, ((views.width - shown.width) // 2, views.height))
+    whole.paste(shown, ((views.width - shown.width) // 2, views.height), shown)
     return whole

@@ -11,7 +11,7 @@ from .network import PAGE_SIZE, STRIDE, PageNet, features
 from .regions import reached
 
 _SURE, _POSSIBLE = 0.6, 0.25
-_TINT = 0.08
+_TINT, _FAINT = 0.08, 0.3
 _MARKED = 0.45  # Of the edge feature: a fifth of the picture's contrast.
 
 
@@ -60,9 +60,13 @@ class Window:
 
 @dataclass(frozen=True)
 class Look:
-    """Rasters of one picture. It has edges at `marks`, and is not grey where `coloured`. The rest are probabilities."""
+    """Rasters of one picture. It has edges at `marks`, lines of any strength at `faint`, and hue at `coloured`.
+
+    The rest are probabilities, as in `Found`.
+    """
 
     marks: np.ndarray
+    faint: np.ndarray
     coloured: np.ndarray
     subject: np.ndarray
     solid: np.ndarray
@@ -87,6 +91,8 @@ def look_at(picture: np.ndarray, network: PageNet, sensitivity: float = 0.5) -> 
     padded[inner] = seen
     found = network(torch.from_numpy(padded)[None].to(network.head.weight.device))
     logits = (found.subject + leaning, found.solid, found.lines + leaning / 2)
-    red, green, blue, _, _, edges = cv2.split(seen)
+    red, green, blue, _, ridges, edges = cv2.split(seen)
     coloured = np.maximum(np.abs(red - green), np.abs(green - blue)) > _TINT
-    return Look(edges > _MARKED, coloured, *(each[0, 0][inner].sigmoid().cpu().numpy() for each in logits))
+    return Look(
+        edges > _MARKED, ridges > _FAINT, coloured, *(each[0, 0][inner].sigmoid().cpu().numpy() for each in logits)
+    )

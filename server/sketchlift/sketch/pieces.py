@@ -65,6 +65,19 @@ def voted_in(marks: np.ndarray, likely: np.ndarray) -> np.ndarray:
     return kept
 
 
+def completed(taken: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """With the marks that join what is taken and reach no further than it does. Clutter runs on past a subject."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats((taken | marks).view(np.uint8))
+    whole = taken.copy()
+    partly = (np.bincount(labels[taken], minlength=count) > 0) & (np.bincount(labels[~taken], minlength=count) > 0)
+    for label in np.flatnonzero(partly):
+        left, top, width, height = stats[label, :4]
+        own = labels[box := np.s_[top : top + height, left : left + width]] == label
+        if (stats[label, 2:4] - cv2.boundingRect((own & taken[box]).view(np.uint8))[2:]).max() <= 3:
+            whole[box] |= own
+    return whole
+
+
 def surest(taken: np.ndarray, marks: np.ndarray, likely: np.ndarray, share: float) -> np.ndarray:
     """The clusters whose marks are at least this `share` as likely to be a subject as the likeliest one's."""
     if not (marks := marks & taken).any():
