@@ -85,6 +85,15 @@ def test_a_handle_keeps_its_hole_and_does_not_come_through_a_thin_wall():
         assert np.hypot(*mug.vertices[mug.new_vertices][:, ::2].T).min() > 0.75
 
 
+@pytest.mark.parametrize("as_image", [False, True])
+def test_many_small_spikes_are_as_many_parts(as_image):
+    turns = np.arange(10)[:, None] * np.pi / 5 + [-0.12, 0, 0.12]
+    spikes = np.stack([np.cos(turns), np.sin(turns)], 2) * [[0.98], [1.5], [0.98]]
+    page = drawn(spikes * [128, -128] + 256)
+    spiky = sketchlift.edit(BALL, page, mode="add", scale=4) if as_image else edit(BALL, "add", *spikes)
+    assert is_sound(spiky) and all(holds(spiky, *np.pad(0.8 * spikes[:, 1], ((0, 0), (0, 1)))))
+
+
 def test_a_small_arch_is_an_ear_unless_tubes_are_asked_for():
     arch = curve((-0.25, 0.96), (-0.22, 1.3), (0.22, 1.3), (0.25, 0.96))
     assert [tunnels(edit(BALL, "add", arch, tubes=tubes)) for tubes in (False, True)] == [0, 1]

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from ..geometry.frames import FILL, to_pixels
 from ..geometry.planes import blurred
 from ..geometry.raster import INK_SIZE, mark
+from ..geometry.topology import pieces_of
 from ..sketch.lines import trace
 from ..sketch.page import page_in
 from ..sketch.regions import rooms
@@ -23,7 +24,8 @@ MOST_PATHS = 32
 _GAP = 0.08  # Two ends this near are joined.
 _LOOP_GAP = 0.16  # A path that comes back this near to its start is closed.
 _SPECK = 0.03
-_FEW_STROKES = 8  # More are a sketchy line, which is traced as an image's is.
+_RETRACED = 0.015  # Strokes that run this near to each other are one sketchy line, which is traced as an image's is.
+_SPUR = 0.2
 _POINTS = 160
 
 
@@ -61,8 +63,8 @@ def paths_in(source: Strokes | Image.Image, options: Options) -> list[Path]:
         whole, pen = _size(lines.points), float(np.median(source.paint.radii)) if source.paint else 0
         if whole < 1e-30:
             raise InputError("The drawing is only a dot.")
-        sketchy = len(lines.counts) > _FEW_STROKES and not all(_loop(each) is not None for each in lines.split())
         spacing = max(whole / INK_SIZE / 2, np.abs(np.diff(lines.points, axis=0)).sum() / 1e6)
+        sketchy = len(lines.counts) > 8 * MOST_PATHS or _is_retraced(lines.split(), whole)
         pieces = _traced(lines.subdivided(spacing).points, 3) if sketchy else lines.split()
     else:
         pieces = _traced(page_in(source, replace(options, subjects="all"), None).whole().points, 1)
@@ -94,16 +96,28 @@ def _length(points: np.ndarray) -> float:
     return float(np.hypot(*np.diff(points, axis=0).T).sum())
 
 
+def _is_retraced(strokes: list[np.ndarray], size: float) -> bool:
+    points = np.stack([evenly(stroke, 32) for stroke in strokes])
+    pairs = cKDTree(points.reshape(-1, 2)).query_pairs(_RETRACED * size, output_type="ndarray")
+    return len(np.unique(pairs[pairs[:, 0] // 32 != pairs[:, 1] // 32])) > 0.4 * 32 * len(strokes)
+
+
 def _traced(ink: np.ndarray, blur: float) -> list[np.ndarray]:
     """The middle lines through (N, 2) points, once those within about `blur` pixels have run together."""
     centre, scale = (ink.min(0) + ink.max(0)) / 2, _size(ink) / 2 / FILL
     band = blurred(mark((ink - centre) / scale), blur) > 0.12 / blur
     regions, sizes = rooms(band)
     lines = trace(band | (regions > 0) & (sizes[regions] < 30 * blur**2)).smoothed(4).split()
-    # A spur is short, and has one end at a junction. The longer one at a corner is the corner itself.
+    # A spur has one end at a junction, and is short beside all that it is joined to.
     ends = np.array([line[[0, -1]] for line in lines]).reshape(-1, 2)
-    meeting = cKDTree(ends).query_ball_point(ends, 1e-9, return_length=True).reshape(-1, 2) > 2
-    return [line * scale + centre for line, met in zip(lines, meeting) if met.sum() != 1 or _length(line) > 0.4]
+    joints = cKDTree(ends).query_pairs(1e-9, output_type="ndarray")
+    meeting, figure = (
+        np.bincount(joints.ravel(), minlength=len(ends)).reshape(-1, 2) > 1,
+        pieces_of(joints // 2, len(lines)),
+    )
+    spans = {k: _size(np.vstack([lines[j] for j in np.flatnonzero(figure == k)])) for k in np.unique(figure)}
+    kept = [met.sum() != 1 or _length(line) > _SPUR * spans[k] for line, met, k in zip(lines, meeting, figure)]
+    return [line * scale + centre for line, keep in zip(lines, kept) if keep]
 
 
 def _joined(lines: list[np.ndarray]) -> list[np.ndarray]:
