@@ -13,6 +13,7 @@ from ..sketch.normalise import Sketch
 from ..solid.checking import shows_the_others
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh, Options, PointCloud
+from ..wire.errors import InputError
 from .aligning import aligned
 from .assembly import assembled, finished
 from .elevation import elevation
@@ -62,7 +63,7 @@ def exact_mesh(
         with np.errstate(all="ignore"):
             whole = whole_of(sketch, cloud, first)
             return _remodelled(sketch, whole, by_layer(whole, layers), options, lighten)
-    except (ArithmeticError, LookupError, ValueError, ManifoldError, cv2.error):
+    except (ArithmeticError, LookupError, ValueError, InputError, ManifoldError, cv2.error):
         # Forms can shrink to nothing in many ways, and the soft surface is a right answer to all of them.
         logging.getLogger(__name__).debug("No exact form could be fitted.", exc_info=True)
         return None
