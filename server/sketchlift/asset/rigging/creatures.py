@@ -119,7 +119,7 @@ def _limbs(body: Body, spine: np.ndarray) -> list[np.ndarray]:
         shared = routes.total(clear - free)[path[-1]]
         is_toe = length < 0.8 * shared or (shared > 0.015 and length < 2.5 * _SHORTEST)
         out = (cdist(body.centres[own], body.centres[taken]) - body.radii[taken]).min(1) + body.radii[own]
-        if out.max() > _SHORTEST and not is_toe:
+        if out.max() > max(_SHORTEST, 1.6 * body.radii[own[len(own) // 2 :]].max()) and not is_toe:
             lines.append(_limb_line(body, routes, own))
         # A wing or a fin is a sheet of small balls, which one chain must stand for. Legs may touch.
         toll = 1 + 30 * (free < 0.5)

@@ -36,8 +36,10 @@ def parted(
         radius = max(float(np.median(body.interior.depth(skeleton.tails[bones[:-1]]))), body.interior.voxel)
         away = np.linalg.norm(mesh.vertices - skeleton.heads[root], axis=1)
         # Near its root a limb is truly joined. Only a contact that goes on past the armpit is a fault.
-        armpit = max(2.2 * radius, 0.45 * skeleton.lengths[root])
-        beyond = away > max(3 * radius, 0.9 * skeleton.lengths[root])
+        # A thigh may be one with the flank down to the knee.
+        start, past = (0.45, 0.9) if "arm" in skeleton.names[root] else (0.9, 1.4)
+        armpit = max(2.2 * radius, start * skeleton.lengths[root])
+        beyond = away > max(3 * radius, past * skeleton.lengths[root])
         own = chains[owners] == root
         if not (_mixed(own, mesh.faces) & beyond[mesh.faces].all(1)).any():
             continue
