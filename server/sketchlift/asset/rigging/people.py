@@ -70,7 +70,9 @@ def _legs(body: Body, skull: int) -> list[np.ndarray]:
     """Two paths from the skull, to ends that are low, far away, and apart for long."""
     routes = body.central(skull)
     length = routes.total()
-    score = 0.7 * length - 0.8 * body.centres[:, 1] + routes.total(body.share("leg") - body.share("arm")) * 0.3
+    # A cape hangs as low as the feet, and is the longer way round, but thin.
+    stout = routes.total(0.3 + 0.7 * _stout(body, min(0.2 * body.radii[skull], 0.035)))
+    score = 0.7 * stout - 0.8 * body.centres[:, 1] + routes.total(body.share("leg") - body.share("arm")) * 0.3
     score += 0.15 * (body.share("leg") - body.share("arm"))
     first = routes.to(score.argmax())
     # Legs that touch still have a line each.
