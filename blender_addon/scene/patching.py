@@ -34,6 +34,7 @@ class Patchwork:
 
     def mesh(self) -> Routine[data.Mesh]:
         """As it is now, for the server."""
+        yield None
         with _as_mesh(self.bmesh) as mesh:
             vertices, corners = (read_or(mesh, name, np.zeros(0, int)) for name in ("position", ".corner_vert"))
             self._triangles, self._polygons = (np.empty(k * len(mesh.loop_triangles), np.int32) for k in (3, 1))

@@ -8,6 +8,7 @@ from mathutils import Matrix
 from scenes import (
     add_strokes,
     assert_refused,
+    box,
     drawing_of,
     is_outward_and_closed,
     meshes,
@@ -255,3 +256,17 @@ def test_a_part_drawn_on_a_posed_rig_lands_there_and_follows_its_bones(addon):
             if thing.vertex_groups[each.group].name in thing.parent.data.bones
         ]
         assert sum(bones) == pytest.approx(1, abs=1e-4) and len(bones) <= 4
+
+
+def test_a_mirrored_part_drawn_on_the_rest_pose_comes_back_on_the_rest_pose(addon):
+    bear(limit_faces=True, faces=2000, category="human", colours=False)
+    bpy.ops.sketchlift.rest_pose()
+    points = vertices_of(MESH)
+    hand, middle = points[points[:, 0].argmax()], points[:, 0].min() + np.ptp(points[:, 0]) / 2
+    settings().edit_mirror = True
+    draw_edit(in_front(oval(0.1, 0, 0.2)) + hand)
+    bpy.ops.sketchlift.add_part()
+    reach = np.abs(box(vertices_of(MESH))[:, 0] - middle)
+    assert np.allclose(reach, hand[0] - middle + 0.3, atol=0.1)
+    bpy.ops.sketchlift.generate()
+    assert meshes() == [MESH] and np.allclose(np.abs(box(vertices_of(MESH))[:, 0] - middle), reach, atol=0.05)
