@@ -52,9 +52,14 @@ def test_what_only_the_side_shows_is_there_in_its_own_colour():
     assert as_trimesh(mesh).is_watertight and as_trimesh(mesh).body_count == 1
 
 
+def test_the_nose_and_the_pack_are_there_with_all_three_drawings_too():
+    top = [oval(0, 0, 80, 60), oval(0, 0, 50), np.array([[-10, 49], [0, 95], [10, 49]]), box(-40, -115, 40, -55)]
+    assert_has_nose_and_pack(made(FRONT, side=SIDE, back=[*BACK, box(-40, 150, 40, 230)], top=top).vertices)
+
+
 def test_the_back_drawing_gives_relief_and_colour_to_the_back_alone():
     front, back = painted([oval(0, 0, 100)], RED), painted([oval(0, 0, 100), oval(30, 0, 20)], GREEN, BLUE)
-    mesh = made(front, back=back, texture=256, surface="soft")
+    mesh = made(front, back=back, texture=256)
     assert seen_from(mesh, [(-30, 0), (30, 0)], back=True) == pytest.approx(255 * np.array([BLUE, GREEN]), abs=25)
     assert seen_from(mesh, [(-30, 0)]) == pytest.approx(255 * np.array([RED]), abs=25)
     x, y, z = mesh.vertices.T
@@ -64,7 +69,7 @@ def test_the_back_drawing_gives_relief_and_colour_to_the_back_alone():
 
 def test_a_top_drawing_has_the_nearest_side_at_the_bottom():
     top = [np.array([[-100, -60], [100, -60], [100, 0], [0, 90], [-100, 0], [-100, -60]])]
-    x, _, z = made([box(-100, -50, 100, 50)], top=top, quality="preview", surface="soft").vertices.T
+    x, _, z = made([box(-100, -50, 100, 50)], top=top, quality="preview").vertices.T
     assert np.ptp(z) == pytest.approx(150, abs=12)
     assert np.ptp(x[z > z.max() - 25]) < 90 < 170 < np.ptp(x[z < z.min() + 25])
 
@@ -140,3 +145,9 @@ def test_the_first_view_is_the_main_one_whatever_it_is_called():
     assert sides_of(("hero", "left", "three-quarter", "back")) == ["main", "left", None, "back"]
     assert sides_of(("side", "front", "top", "back")) == ["main", "left", "top", "side"]
     assert sides_of(("skip", "front", "side")) == [None, "main", "side"]
+
+
+def test_a_box_stays_exact_and_takes_its_depth_from_the_other_drawings():
+    mesh = made([box(0, 0, 200, 120)], side=[box(0, 0, 70, 120)], top=[box(0, 0, 200, 70)])
+    assert len(mesh.faces) == 12
+    assert np.ptp(mesh.vertices, axis=0) == pytest.approx([200, 120, 70], abs=5)

@@ -22,7 +22,7 @@ _SKIN = 3  # A view is sure of this much behind the surface that it shows.
 _GUESS = 0.25  # The weight of its vote on the rest.
 _SLIVER = 2  # What lies no further than this from the solid is left to the line's width.
 _ROOT = 3  # How far within the solid a missing part starts.
-_REACH = 3
+_REACH = 3  # How much further from the solid than need be a missing leg may lie.
 _STOUT, _TAPER = 1.2, 1.8  # A missing part's thickness against its breadth: at least, and where its root is thicker.
 # On the canvas.
 _FAT = 0.004  # How much too thick the network makes things.
@@ -60,17 +60,34 @@ def merged(views: list[View]) -> Volume:
     values = np.minimum(values - _FAT / voxel, hull)
     values = np.maximum(values, np.minimum(main.along(main.lacking(values)), hull))
 
-    pinned, bulk = are_pinned(views), int(_BULK / voxel) | 1
+    if are_pinned(views):
+        bulk = int(_BULK / voxel) | 1
+        for field in across:
+            rays = _missed(values, field, _SLIVER)
+            _grow(values, field, rays & grown(shrunk(rays, bulk), 2 * bulk - 1), hull)
+        hidden = reduce(np.minimum, [each.behind + _SKIN for each in (main, *others) if each.axis == main.axis], hull)
+        for field in across:
+            values = _with_thin_parts(values, field, hidden)
     for field in across:
-        rays = field.lacking(values)
-        _grow(values, field, rays & grown(shrunk(rays, bulk), 2 * bulk - 1) if pinned else rays, hull)
-    for field in across if pinned and values.max() > 0 else ():
-        away = np.where(hull > 0, _distance_to(values), np.float32(999))
-        near = np.minimum(away.min(field.axis, keepdims=True) + _REACH - away, hull)
-        values = np.maximum(values, np.minimum(field.along(field.lacking(values)), near))
+        _grow(values, field, _missed(values, field, _SLIVER * (1 + are_pinned(views))), hull)
     if across and (rays := grown(shrunk(main.lacking(values), 3), 3)).any():
         values = np.maximum(values, np.minimum(main.along(rays), main.outline))
     return Volume(np.ascontiguousarray(values.clip(-BAND, BAND)), np.array([t[0] for t in ticks]), voxel).sealed(-BAND)
+
+
+def _missed(values: np.ndarray, field: Field, least: int) -> np.ndarray:
+    """The rays that lack solid, where some lie further than `least` from any that have it."""
+    rays, away = field.lacking(values), depth_in(np.ascontiguousarray(values.max(field.axis) <= 0))
+    return rays & grown(rays & (away > least), 2 * least + 1)
+
+
+def _with_thin_parts(values: np.ndarray, field: Field, room: np.ndarray) -> np.ndarray:
+    """A leg or a rail that is missing lies where this view has it, if there is `room` there and solid is near."""
+    if not ((rays := _missed(values, field, _SLIVER)).any() and values.max() > 0):
+        return values
+    away = np.where(room > 0, _distance_to(values), np.float32(999))
+    near = np.minimum(away.min(field.axis, keepdims=True) + _REACH - away, room)
+    return np.maximum(values, np.minimum(field.along(rays), near))
 
 
 def _grow(values: np.ndarray, field: Field, rays: np.ndarray, hull: np.ndarray) -> None:
@@ -80,7 +97,6 @@ def _grow(values: np.ndarray, field: Field, rays: np.ndarray, hull: np.ndarray) 
     """
     grid, room = (np.moveaxis(each, field.axis, 2) for each in (values, np.broadcast_to(hull, values.shape)))
     outline, covered = field.outline.squeeze(field.axis), np.ascontiguousarray(grid.max(2) > 0)
-    rays = rays & grown(rays & (depth_in(~covered) > _SLIVER), 2 * _SLIVER + 1)
     if not (rays.any() and covered.any()):
         return
     within, around = depth_in(covered), _ROOT + 1 - depth_in(~rays)
