@@ -5,6 +5,7 @@ drawing shows and the result lacks is then put back.
 """
 
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -33,7 +34,7 @@ _SLACK, _MOST_ASTRAY = 0.1, 0.15  # The share of a drawing that may lie further 
 def check_outlines(views: list[View]) -> None:
     """Some solid must have all these outlines, more or less."""
     outlines = [outline_on(view, 3 * [pixel_centres(40)]) for view in views]
-    allowed = reduce(np.minimum, outlines) > -_SLACK
+    allowed = reduce(np.logical_and, map(_bridged, outlines))
     for view, own in zip(views, outlines):
         astray = ((own > 0) & ~allowed.any(view.axis, keepdims=True)).sum()
         if astray > max(_MOST_ASTRAY * (own > 0).sum(), 4):
@@ -42,6 +43,17 @@ def check_outlines(views: list[View]) -> None:
                 f"These drawings cannot be of one thing: {astray / (own > 0).sum():.0%} of the {view.name} drawing "
                 f"lies where the others show nothing.{hint}"
             )
+
+
+def _bridged(outline: np.ndarray) -> np.ndarray:
+    """Where it allows solid. A gap right across a drawing may be only a line that was too faint."""
+    allowed = outline > -_SLACK
+    for axis in np.flatnonzero(np.array(outline.shape) > 1):
+        slices = np.moveaxis(allowed, axis, 0)
+        drawn = np.flatnonzero(slices.any((1, 2)))
+        for start, stop in pairwise(drawn):
+            slices[start + 1 : stop] = slices[start] | slices[stop]
+    return allowed
 
 
 def merged(views: list[View]) -> Volume:
