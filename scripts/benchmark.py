@@ -24,6 +24,7 @@ from sketchlift.commands.places import place_for
 from sketchlift.operations import perform
 from sketchlift.sketch.decode import decode
 from sketchlift.wire.data import USUAL_TEXTURE, Options, Request
+from sketchlift.wire.errors import InputError
 from sketchlift.wire.skeleton import Figure
 from sketchlift.wire.vocabulary import CHOICES
 
@@ -80,13 +81,9 @@ def textured_glb(path: Path, **settings: Any) -> bytes:
     return mesh_file(sketchlift.reconstruct(path, texture=USUAL_TEXTURE, **settings), "glb")
 
 
-@cache
-def redrawn(path: Path) -> dict[str, Any]:
-    return sketchlift.redraw(path)
-
-
-def from_all_sides(path: Path, **settings: Any) -> Any:
-    return sketchlift.reconstruct(path, **redrawn(path), **settings)
+def from_all_sides(path: Path, **settings: Any) -> None:
+    with contextlib.suppress(InputError):  # The views of a few loose strokes may not be of one thing.
+        sketchlift.reconstruct(path, **sketchlift.redraw(path, **settings), **settings)
 
 
 def features(**place: Any) -> dict[str, Work]:
@@ -94,7 +91,7 @@ def features(**place: Any) -> dict[str, Work]:
     works["standard, soft"] = partial(sketchlift.reconstruct, surface="soft", **place)
     works["standard, exact"] = partial(sketchlift.reconstruct, surface="exact", **place)
     works["standard, with a side drawing"] = lambda path: sketchlift.reconstruct(path, side=path, **place)
-    works["standard, with side, back and top drawings"] = partial(from_all_sides, **place)
+    works["redraw, then standard with its three drawings"] = partial(from_all_sides, **place)
     works["standard, four subjects on a page"] = lambda path: sketchlift.reconstruct(four_of(path), **place)
     works["finding a page's subjects"] = lambda path: place_for(dict(place)).ask(Request("page", four_of(path)))
     works["standard, 5,000 faces"] = partial(sketchlift.reconstruct, faces=5000, **place)

@@ -49,8 +49,8 @@ def _place(main: Capture, views: dict[str, data.Strokes], name: str) -> tuple[fl
 
     Results that must not overwrite others go to its right.
     """
-    is_strokes = isinstance(main.drawing, data.Strokes)
-    (left, _), (_, top) = bounds(main.drawing.points * [1, -1]) if is_strokes else np.array([[-0.5] * 2, [0.5] * 2])
+    points = main.drawing.points if isinstance(main.drawing, data.Strokes) else np.full((1, 2), -0.5)
+    left, top = points.min(0) * [1, -1]
     sizes = {name: np.ptp(each.points, axis=0) for name, each in views.items()}
     gap = _GAP * sizes["side"].max()
     if name == "top":

@@ -44,7 +44,7 @@ def stacked(done: list[Built]) -> Routine[list[Built]]:
         x, y = ((points[:, :2] - box[0]) * ((_CELLS - 5) / np.ptp(box, axis=0).max()) + 2).clip(0, _CELLS - 1).T
         return y.astype(int) * _CELLS + x.astype(int)
 
-    placed, waiting = [], []
+    placed, waiting = list[_Piece](), list[_Piece]()
     for rank, points in clouds.items():
         yield None
         (waiting if rank in new else placed).extend(_pieces(rank, cells_of(points), points[:, 2]))
@@ -79,7 +79,7 @@ def _pieces(rank: int, cells: np.ndarray, z: np.ndarray) -> list[_Piece]:
     order = np.argsort(z)
     front[cells[order]], back[cells[order[::-1]]] = z[order], z[order[::-1]]
     covered = _grown(np.isfinite(front))
-    labels, last = covered * np.arange(1, _CELLS**2 + 1), None
+    labels, last = covered * np.arange(1, _CELLS**2 + 1), np.zeros(0, int)
     while not np.array_equal(labels, last):
         last, labels = labels, _grown(labels) * covered
         labels = labels[labels - 1] * covered  # Pointer jumping.

@@ -13,7 +13,7 @@ from .subject import Cover, Page, Subject
 
 _LESSER = 0.5  # What is no larger than this beside the views is a prop or a detail.
 _BINS = 1024
-_NARROWEST = 0.05  # Of a figure's height.
+_NARROWEST, _LEAST_GAP = 0.05, 3  # A figure's width against its height; and a gap, in bins.
 
 
 def views_on(page: Page, names: tuple[str, ...]) -> tuple[Subject, dict[str, Subject]]:
@@ -42,7 +42,7 @@ def _widest_gap(subject: Subject) -> tuple[float, float]:
     left, right = edges[inked[:-1] + 1], edges[inked[1:]]
     margin = _NARROWEST * np.ptp(subject.points[:, 1])
     widths = (right - left) * (np.minimum(left - edges[0], edges[-1] - right) > margin)
-    widths = np.append(widths * (widths > 0.2 * margin * _NARROWEST + 3 * (edges[1] - edges[0])), 0)
+    widths = np.append(widths * (widths > _LEAST_GAP * (edges[1] - edges[0])), 0)
     return (widths.max(), (left + right)[widths.argmax()] / 2) if widths.any() else (0, 0)
 
 
@@ -52,7 +52,7 @@ def _between(subject: Subject, left: float, right: float) -> Subject:
 
     subject = replace(subject, points=subject.points[within(subject.points[:, 0])])
     if cover := subject.cover:
-        columns = np.linspace(*cover.box[:, 0], cover.plane.shape[1])
+        columns = np.linspace(cover.box[0, 0], cover.box[1, 0], cover.plane.shape[1])
         subject = replace(subject, cover=Cover(np.where(within(columns), cover.plane, np.float32(UNSAID)), cover.box))
     source, lines = subject.source, subject.lines
     if not isinstance(source, Strokes) or not isinstance(lines, Lines) or subject.stray is None:
