@@ -1,6 +1,5 @@
 """The `sketchlift` command. Each subcommand imports what it needs when it runs, so that --help is instant."""
 
-import atexit
 import gc
 import json
 import logging
@@ -26,7 +25,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Torch makes objects by the hundred thousand. Looking for garbage among them, as they are made and as the
         # program ends, would take as long as a mesh does.
         gc.disable()
-        atexit.register(gc.freeze)
     try:
         return _COMMANDS[settings.pop("command")](**settings) or 0
     except SketchliftError as error:
@@ -64,13 +62,13 @@ def _edit(**settings: Any) -> int:
 def _work_through(batch: Batch) -> int:
     from tqdm import tqdm
 
+    if not gc.isenabled():  # Planning has imported torch. What is made from here on is collected as usual.
+        gc.freeze()
+        gc.enable()
     if others := batch.passed_over():
         print(others)
     failed, skipped, quiet = False, 0, None if batch.tasks[0].in_folder else True
     for outcome in tqdm(batch.outcomes(), total=len(batch.tasks), unit="drawing", disable=quiet):
-        if not gc.isenabled():  # All has been imported by now.
-            gc.freeze()
-            gc.enable()
         failed, skipped = failed or bool(outcome.error), skipped + outcome.skipped
         for line in [outcome.error] if outcome.error else outcome.remarks:
             tqdm.write(str(line), sys.stderr)

@@ -65,13 +65,13 @@ def main(device: str, weights: Path | None) -> None:
     def greet() -> None:
         send(outlet, Message("hello", "", {"device": chosen(device), "notice": notice()}))
 
+    gc.freeze()  # No request need pause while the collector walks through torch.
     meanwhile.set(lambda: progress("sketch"))
     try:
         warm_up(weights, device)
     except SketchliftError as error:
         send(outlet, error_message("", error))
         return
-    gc.freeze()  # No request need pause while the collector walks through torch.
     with contextlib.suppress(EOFError, OSError), outlet:
         greet()
         while True:
