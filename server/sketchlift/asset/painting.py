@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..geometry.frames import camera_at, pixel_centres
-from ..geometry.planes import depth_in, grown, shrunk
+from ..geometry.planes import closed, depth_in, grown, shrunk
 from ..sketch.normalise import Sketch
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh
@@ -21,6 +21,7 @@ from .sight import FACING, GRAZING, SKIN, VIEW_SIZE, View, cells, ramp, read
 _INWARD = 0.025  # The base coat is read this far under the surface, so that a wall takes it from its own side.
 _STEEPEST_CAMERA = np.sin(np.radians(55))
 _REACH = 0.14
+_LINE = 0.05  # The widest.
 _HOLLOW = 0.05  # The share of what is drawn that faces inward.
 _TOP = 0.6  # The cosine from upright within which a surface is a top, whose paint is not for walls.
 _CELL = 0.06
@@ -187,8 +188,9 @@ def _clearly_shown(view: View, points: np.ndarray, normals: np.ndarray) -> np.nd
 def _without_contours(coats: Coats, view: View) -> Coats:
     """Near a step in the view, a line is the outline of the nearer part, and would be smeared along it."""
     steps = shrunk(view.inside, 7) & (grown(view.front, 3) - shrunk(view.front, 3) > 2 * SKIN)
-    near, base = (cv2.resize(each, coats.drawn.shape[:2]) for each in (grown(steps, 15).view(np.uint8), coats.base))
-    return replace(coats, drawn=np.where(near[..., None] > 0, base, coats.drawn))
+    size = len(coats.drawn)
+    near = cv2.resize(grown(steps, 15).view(np.uint8), (size, size))[..., None] > 0
+    return replace(coats, drawn=np.where(near, closed(coats.drawn, int(_LINE * size / 2) | 1), coats.drawn))
 
 
 def _others(mesh: Mesh, sketch: Sketch, size: int, facing_us: bool) -> list[_Other]:

@@ -13,7 +13,7 @@ from .subject import Cover, Page, Subject
 
 _LESSER = 0.5  # What is no larger than this beside the views is a prop or a detail.
 _BINS = 1024
-_NARROWEST, _LEAST_GAP = 0.05, 3  # A figure's width against its height; and a gap, in bins.
+_NARROWEST, _LEAST_GAP = 0.05, 0.006  # A figure's width against its height, and a gap against the whole.
 
 
 def views_on(page: Page, names: tuple[str, ...]) -> tuple[Subject, dict[str, Subject]]:
@@ -42,7 +42,7 @@ def _widest_gap(subject: Subject) -> tuple[float, float]:
     left, right = edges[inked[:-1] + 1], edges[inked[1:]]
     margin = _NARROWEST * np.ptp(subject.points[:, 1])
     widths = (right - left) * (np.minimum(left - edges[0], edges[-1] - right) > margin)
-    widths = np.append(widths * (widths > _LEAST_GAP * (edges[1] - edges[0])), 0)
+    widths = np.append(widths * (widths > _LEAST_GAP * np.ptp(subject.box, axis=0).max()), 0)
     return (widths.max(), (left + right)[widths.argmax()] / 2) if widths.any() else (0, 0)
 
 

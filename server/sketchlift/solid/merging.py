@@ -28,7 +28,7 @@ _STOUT, _TAPER = 1.2, 1.8  # A missing part's thickness against its breadth: at 
 # On the canvas.
 _FAT = 0.004  # How much too thick the network makes things.
 _BULK = 0.11  # A missing part that is broader is no leg or rail.
-_SLACK, _MOST_ASTRAY = 0.1, 0.15  # The share of a drawing that may lie further than this from what the others allow.
+_SLACK, _MOST_ASTRAY = 0.1, 0.2  # The share of a drawing that may lie further than this from what the others allow.
 
 
 def check_outlines(views: list[View]) -> None:
@@ -36,11 +36,13 @@ def check_outlines(views: list[View]) -> None:
     outlines = [outline_on(view, 3 * [pixel_centres(40)]) for view in views]
     allowed = reduce(np.logical_and, map(_bridged, outlines))
     for view, own in zip(views, outlines):
-        astray = ((own > 0) & ~allowed.any(view.axis, keepdims=True)).sum()
-        if astray > max(_MOST_ASTRAY * (own > 0).sum(), 4):
+        # Both its area and its rim count, since whether an open outline is filled is only the network's guess.
+        beside, rim = ~allowed.any(view.axis, keepdims=True), (own > 0) & (own < _SLACK / 2)
+        share = min((each & beside).sum() / (each.sum() + 10) for each in (own > 0, rim))
+        if share > _MOST_ASTRAY:
             hint = " A back drawing has left and right swapped." * any(each.name == "back" for each in views)
             raise InputError(
-                f"These drawings cannot be of one thing: {astray / (own > 0).sum():.0%} of the {view.name} drawing "
+                f"These drawings cannot be of one thing: {share:.0%} of the {view.name} drawing "
                 f"lies where the others show nothing.{hint}"
             )
 
