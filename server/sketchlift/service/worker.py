@@ -26,7 +26,8 @@ class Engine:
 
     def __init__(self, weights: Path | None, device: str, about: dict[str, str]) -> None:
         """`about` is kept up to date with the device that is in use, and any notice of why."""
-        command = [sys.executable, "-P", "-m", "sketchlift.service.engine", device, *filter(None, [weights])]
+        command = [sys.executable, "-P", "-m", "sketchlift.service.engine", device]
+        command += [str(weights)] if weights else []
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pipesize=1 << 20)
         self._about, self._loaded = about, False
 
