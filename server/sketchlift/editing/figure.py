@@ -142,7 +142,7 @@ def _rooted(shape: np.ndarray, sight: Sight, reach: float, times: int) -> np.nda
         contact = contacts == number
         deepest = float(inside[contact].max())
         contact &= inside > min(deepest, 0) - reach / 2
-        points = cv2.findNonZero(contact.view(np.uint8))[:, 0].astype(np.float32)
+        points = cv2.findNonZero(contact.view(np.uint8)).reshape(-1, 2).astype(np.float32)
         way = np.array([rise[contact].mean() for rise in rises[::-1]])
         if np.hypot(*way) < 1e-6 or shape[inside < 0].sum() < 0.3 * shape.sum():
             continue
