@@ -196,6 +196,7 @@ def test_each_writes_a_file_for_each_subject_in_reading_order_and_the_preview_sh
     [
         ([oval(0, 0, 20, 100), oval(0, -130, 8, 15)], [0, 0]),  # A candle and its flame.
         ([oval(0, 0, 60, 100), oval(100, 0, 18), oval(400, 0, 80), oval(290, 0, 15)], [0, 0, 1, 1]),  # Hands.
+        ([oval(0, 0, 100), oval(135, 0, 18), oval(190, 0, 18), oval(300, 0, 80)], [0, 0, 1, 1]),  # No bridge.
         ([oval(300, 300, 90), oval(300, 20, 70), oval(0, 0, 100), oval(0, 280, 50)], [3, 1, 0, 2]),
     ],
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..geometry.planes import blurred, blurred_within, grown, spread
+from ..geometry.planes import blurred, blurred_within, closed, grown, spread
 from .covering import UNSAID, by_alpha, by_rooms, painted_in, with_outline, without_wisps
 from .ink import FAINTEST, pen_marks, ridges, without_pen
 from .paper import Paper, away_from, flattened
@@ -51,9 +51,9 @@ class CloseUp:
             0.3 if self.crowding > PRINTED and not painted else 0.05
         ) * seen.sum()
         if plain and (painted or not alone):
-            doubted = lines & (grown(self.lines, 2 * int(pen) + 3) < 0.2) & ~self.forced
+            doubted = lines & (grown(self.lines, 2 * int(pen) + 3) < (0.4 if painted else 0.2)) & ~self.forced
             plain = doubted.sum() <= 0.1 * lines.sum()
-            lines = lines & ~doubted if self.crowding else lines
+            lines = lines & ~doubted if self.crowding or painted else lines
         if not plain:
             lines = ridges(self.lines) | (lines & self.forced)
 
@@ -61,6 +61,8 @@ class CloseUp:
         if painted or (alone and (not plain or pen >= _BROAD_PEN)):
             solid = np.where(enclosed(self.forced, 3, 3), UNSAID, self.solid) if self.forced.any() else self.solid
             cover = by_rooms(self._smooth(drawn), solid, painted)
+        elif pen >= _BROAD_PEN and self.crowding <= PRINTED:  # A felt pen's outline is on its outer side.
+            cover = np.where(marks, np.float32(1), UNSAID)
         if clear:
             said = by_alpha(self._smooth((self.pixels[..., 3] > 127) & own))
             cover = said if cover is None else np.where(said == UNSAID, cover, said)
@@ -77,6 +79,7 @@ class CloseUp:
     def _drawn(self, away: np.ndarray, own: np.ndarray) -> np.ndarray:
         """What is not paper, cut at half of its own contrast."""
         drawn = (away > np.maximum(grown(away, self._blur) // 2, min(FAINTEST, away.max() // 3))) & own
+        drawn |= closed(drawn, self._blur + 2) & (away > 2 * FAINTEST)  # Pale paint beside a dark line.
         # Next to a shadow or a ground line, only the network can say where the subject ends.
         drawn &= ~grown((away > FAINTEST) & ~own, 31) | (self.solid > 0.5) | (self.lines > 0.5) | self.forced
         return drawn

@@ -7,7 +7,6 @@ from scipy.spatial.distance import cdist
 # The gap that a piece may leave, as a share of a larger one's size, by how large it is beside that one.
 _SIZES, _REACHES = (0.25, 0.6), (0.3, 0.06)
 _OPEN_REACH = 0.3  # For lines that close round nothing.
-_LOOSE = 0.35
 _SMALLEST = 0.12  # Of the largest subject's size.
 _MOST_POINTS = 1200
 _MOST_PIECES = 400
@@ -27,13 +26,14 @@ def grouped(outlines: list[np.ndarray], closed: np.ndarray) -> np.ndarray:
 
     def join(small: int, large: int) -> None:
         owner[owner == small] = large
-        # A speck or a line between two things goes to one of them, and is no bridge to the other.
-        things = closed & (sizes > _LOOSE * sizes[large])
-        nearer = np.minimum(gaps[large], gaps[small])
-        gaps[large] = gaps[:, large] = np.where(things & things[large] & ~things[small], gaps[large], nearer)
+        # A loose piece goes to one thing. It is no bridge to another, and does not lengthen its own thing's reach.
+        loose = closed[large] and (not closed[small] or sizes[small] < _SIZES[1] * sizes[large])
+        gaps[large] = gaps[:, large] = np.where(closed & loose, gaps[large], np.minimum(gaps[large], gaps[small]))
         gaps[small] = gaps[:, small] = gaps[large, large] = np.inf
-        hulls[large] = cv2.convexHull(np.concatenate([hulls[small], hulls[large]]))
-        sizes[large], closed[large] = np.ptp(hulls[large], axis=0).max() + 1, closed[large] | closed[small]
+        if not (loose and closed[small]):
+            hulls[large] = cv2.convexHull(np.concatenate([hulls[small], hulls[large]]))
+            sizes[large] = np.ptp(hulls[large], axis=0).max() + 1
+        closed[large] |= closed[small]
 
     def within(small: int, large: int) -> bool:
         return cv2.pointPolygonTest(hulls[large], hulls[small].mean((0, 1)).tolist(), False) > 0
