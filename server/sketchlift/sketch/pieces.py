@@ -11,6 +11,7 @@ from .regions import enclosed, means_by, reached
 
 _MOST_LEFT_OUT = 24
 _SMALLEST_LEFT_OUT = 10  # Pixels.
+_DOT = 7  # Pixels across.
 _WORD_GAP, _LINE_GAP = 7, 15
 _WORD, _LIMB, _TRIFLE = 0.5, 0.35, 0.1  # Of the largest cluster's size.
 _DOUBTFUL, _CERTAIN = 0.4, 0.85
@@ -88,10 +89,21 @@ def surest(taken: np.ndarray, marks: np.ndarray, likely: np.ndarray, share: floa
 
 
 def are_trifles(others: np.ndarray, taken: np.ndarray) -> bool:
-    """Whether all that the network left out is small. A flame or an antenna's tip looks to it like a speck of dust."""
-    return bool(
-        others.any() and taken.any() and clusters(others)[1].max() < _TRIFLE * clusters(taken)[1].max() + _WORD_GAP
+    """Whether all that the network left out is small, or only dots, or only more dashes of a thing drawn in dashes.
+
+    A flame or an antenna's tip looks to it like a speck of dust.
+    """
+    if not (others.any() and taken.any()):
+        return False
+    if clusters(others)[1].max() < _TRIFLE * clusters(taken)[1].max() + _WORD_GAP:
+        return True
+    left, kept = (np.ptp(_boxes(blobs(each)[1]), axis=1).max(1) for each in (others, taken))
+    dots = (
+        np.percentile(left, 75) <= _DOT
+        and np.ptp(np.percentile(left, [25, 75])) <= 1
+        and left.max() < _LIMB * kept.max()
     )
+    return bool(dots or max(left.max(), kept.max()) < _TRIFLE * max(taken.shape))
 
 
 def limbs(others: np.ndarray, taken: np.ndarray) -> np.ndarray:
