@@ -102,8 +102,9 @@ def three_stages(
     progress("views")  # 3. Maps in line with the drawing, and the solid that they describe.
     reader = partial(read, ready(ViewNet, weights), ready(Sharpener, weights))
     reading = reader(sketch, variants, options)
-    others = sightings(sketch, reading, lambda other: reader(other, [], replace(options, view="auto")))
     category, sure = category_from((labelling.leaning + reading.leaning) / 2, options.category)
+    told = replace(options, view="auto", category=category)  # From above, few things can be known for what they are.
+    others = sightings(sketch, reading, lambda other: reader(other, [], told))
     if template.category != category and (template.category or (sure and category in PARTS_OF)):  # Overruled.
         labelling = label(ready(PartNet, weights), sketch, category)
         template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
