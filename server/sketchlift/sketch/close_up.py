@@ -58,7 +58,7 @@ class CloseUp:
             lines = ridges(self.lines) | (lines & self.forced)
 
         cover = None
-        if painted or (alone and (not plain or pen >= _BROAD_PEN)):
+        if painted or (alone and pen >= _BROAD_PEN):
             solid = np.where(enclosed(self.forced, 3, 3), UNSAID, self.solid) if self.forced.any() else self.solid
             cover = by_rooms(self._smooth(drawn), solid, painted)
         elif pen >= _BROAD_PEN and self.crowding <= PRINTED:  # A felt pen's outline is on its outer side.

@@ -27,7 +27,7 @@ def pen_marks(picture: np.ndarray, within: np.ndarray, strictness: float) -> np.
     return _stands_out(contrast, strictness, ruling)
 
 
-def ridges(likely: np.ndarray, strong: float = 0.45) -> np.ndarray:
+def ridges(likely: np.ndarray, strong: float = 0.28) -> np.ndarray:
     """The middles of the lines in a map of probabilities, by hysteresis and thinning."""
     lines = likely > np.maximum(0.6 * grown(likely, 5), 0.5 * strong)
     return skeletonize(reached(lines, likely > strong))
