@@ -77,7 +77,7 @@ class SideSketch(Waiting):
 
     bl_idname, bl_label = "sketchlift.side_sketch", "Side Sketch"
 
-    side: bpy.props.EnumProperty(name="Side", items=SIDES, options={"SKIP_SAVE"})
+    side: bpy.props.EnumProperty(name="Side", items=SIDES, options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
     def routine(self, context: bpy.types.Context) -> Routine[str]:
         return other_sides.side_sketch(current_source(context), current_view(context), self.side)

@@ -52,7 +52,7 @@ def make(
     done, problems = [], ""
     for number, each in enumerate(captures):
         try:
-            last = mesh_of(find(each.source), each.layer, each.selection, each.slot and each.slot.number)
+            last = mesh_of(find(each.source), each.layer, each.selection, each.slot.number if each.slot else None)
             each = replace(each, previous=memories.recalled(last, each) if recipe.options.remember else None)
             done.append((yield from build(each, recipe, reporter(number, len(captures)))))
         except errors.InputError as error:

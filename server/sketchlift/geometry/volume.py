@@ -63,7 +63,7 @@ class Volume:
         """Values at (..., 3) points; beyond the grid, those of its edge."""
         scale = 2 / self.voxel / (np.array(self.values.shape) - 1)
         where = torch.from_numpy(points.astype(np.float32, copy=False) @ np.float32(np.diag(scale)[:, ::-1]))
-        where -= torch.tensor(np.float32(self.origin * scale + 1)[::-1].copy())
+        where -= torch.tensor(self.origin * scale + 1, dtype=torch.float32).flip(0)
         grid = torch.from_numpy(self.values)[None, None]
         found = F.grid_sample(grid, where.reshape(1, 1, 1, -1, 3), padding_mode="border", align_corners=True)
         return found.numpy().reshape(points.shape[:-1])

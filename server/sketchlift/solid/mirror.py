@@ -60,8 +60,8 @@ def balanced(layers: list[Layer], normal: np.ndarray) -> tuple[list[Layer], Mirr
         tree = cKDTree(np.hstack([bent, 0.06 * normals]), balanced_tree=False, compact_nodes=False)
         reflected = mirror.reflect(source)
         twin = tree.query(np.hstack([reflected, 0.06 * Mirror(n, 0).reflect(normals[probes])]), eps=0.5)[1]
-        gap, across = reflected - bent[twin], np.float32(normals[twin])
-        facing, toward = across @ np.float32(n), float(n[2])
+        gap, across = reflected - bent[twin], normals[twin].astype(np.float32)
+        facing, toward = across @ n.astype(np.float32), float(n[2])
         jacobian = np.hstack(
             [
                 (across[:, 2] - 2 * facing * toward)[:, None] * basis[probes] - across[:, 2:] * basis[twin],
