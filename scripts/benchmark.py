@@ -30,6 +30,7 @@ from sketchlift.wire.vocabulary import CHOICES
 
 PROGRAM = [sys.executable, "-m", "sketchlift"]
 _GAME_ASSET = "a textured GLB of 2,000 faces"
+_HEADLINES = ("preview", "standard", "standard, soft", _GAME_ASSET)  # Timed on every drawing, in every size.
 Sizes = dict[str, list[Path]]
 Work = Callable[[Path], object]
 
@@ -114,6 +115,7 @@ def command_line(output: Path, *place: str) -> dict[str, Work]:
     works = {quality: command("reconstruct", "--quality", quality) for quality in CHOICES["quality"]}
     works["standard, with a side drawing"] = lambda path: command("reconstruct", "--side", str(path))(path)
     works["standard, to GLB"] = command("reconstruct", "--format", "glb")
+    works["standard, to a rigged GLB"] = command("reconstruct", "--format", "glb", "--rig", "--faces", "4000")
     works["standard, a folder of nine"] = lambda path: command("reconstruct")(path.parent)
     return works | {name: command(name) for name in ("segment", "vary", "redraw")}
 
@@ -173,27 +175,29 @@ def serving() -> Iterator[tuple[Any, str]]:
 def main(reference: Path | None) -> None:
     with tempfile.TemporaryDirectory() as folder, serving() as (server, address):
         sizes, output = write_drawings(Path(folder)), Path(folder, "out")
-        for path in [path for paths in sizes.values() for path in paths]:
+        ends = {size: sizes[size][::4] for size in ("5 strokes", "100k points", "24 MP")}
+        for path in [path for paths in ends.values() for path in paths]:
             result_of(path), figure_of(path)
         for paths in sizes.values():
             sketchlift.reconstruct(paths[0], server=address)
         print(f"Server's peak memory at standard quality: {peak_megabytes(server):.0f} MB")
         print(f"Cost of going through it: {server_cost(address, sizes['10k points']):.1f} ms")
 
-        times = table("Python, ms", features() | {"decoding alone": lambda path: decode(path.read_bytes())}, sizes)
+        works = features() | {"decoding alone": lambda path: decode(path.read_bytes())}
+        times = table("Python, ms", {name: works.pop(name) for name in _HEADLINES}, sizes)
         if reference:
             said = subprocess.run([sys.executable, reference], capture_output=True, text=True, check=True).stdout
-            usual = {name: median(times[name]) for name in (*CHOICES["quality"], _GAME_ASSET)}
+            usual = {name: median(times[name]) for name in _HEADLINES}
             ratios = [f"{q} {1000 * float(said.split()[-1]) / each:.1f}x" for q, each in usual.items()]
             print(f"\nAgainst the reference's {said.split()[-1]} s, at the median size:", ", ".join(ratios))
+        table("Python, ms", works, ends)
         by_stage(sizes["10k points"])
         edits()
         exports: dict[str, Work] = {kind: partial(exported, kind) for kind in FORMATS}
-        table("Export, ms", exports, {"standard": sizes["10k points"]})
+        table("Export, ms", exports, {"standard": ends["100k points"]})
 
-        ends = {size: sizes[size][:3] for size in ("100k points", "24 MP")}
-        table("Through a server, ms", features(server=address), ends)
-        few = {"24 MP": sizes["24 MP"][:3]}
+        few = {"24 MP": ends["24 MP"]}
+        table("Through a server, ms", features(server=address), {"100k points": ends["100k points"]} | few)
         torch = {"`import torch` alone": lambda _: subprocess.run([sys.executable, "-c", "import torch"], check=True)}
         table("Cold command line, ms", command_line(output) | torch, few)
         table("Command line with `--server`, ms", command_line(output, "--server", address), few)

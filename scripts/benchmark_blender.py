@@ -106,7 +106,7 @@ def every_edit(addon: Any) -> dict[str, Times]:
 def main() -> None:
     addon, columns = install(), {}
     for size in ("5 strokes", "100k points", "256 px", "24 MP"):
-        runs = [every_button(addon, load(addon, path)) for path in sorted((FOLDER / size).iterdir())[::4]]
+        runs = [every_button(addon, load(addon, path)) for path in sorted((FOLDER / size).iterdir())[::8]]
         columns[size] = runs
     largest = {"quality": "high", "surface": "soft", "limit_faces": True, "faces": 100_000}
     runs = [every_button(addon, load(addon, FOLDER / "100k points" / "vessel.json"), **largest) for _ in range(2)]
