@@ -26,7 +26,7 @@ OPTIONS = {
     "axis": EnumProperty(
         name="Axis",
         description="The mesh's own axis to mirror across. For a drawn subject, X is its left and right",
-        items=[(axis, axis, "", number) for number, axis in enumerate("XYZ")],
+        items=[(axis, axis, f"Mirror across its {axis} axis", number) for number, axis in enumerate("XYZ")],
     ),
     "tubes": BoolProperty(name="Tubes", description="Add each line as a tube, and not as an outline"),
     "thickness": FloatProperty(

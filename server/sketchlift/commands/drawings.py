@@ -32,9 +32,7 @@ def plan_segment(
             return Outcome(found), {}
         if destination.format == "png":
             return Outcome(found), {destination.path(task.name): png(coloured(found))}
-        return Outcome(found), {
-            destination.path(task.name): json.encode({key: getattr(found, key) for key in _JSON_KEYS})
-        }
+        return Outcome(found), {destination.path(task.name): _json({key: getattr(found, key) for key in _JSON_KEYS})}
 
     return Batch(tasks, work, place.lanes, options, overwrite)
 
@@ -77,5 +75,9 @@ def _files(names: Iterable[str], drawings: Drawings, folder: PathLike | None, fo
         return {}
     named = zip(names, drawings.each)
     if format == "json" or (format is None and drawings.from_strokes):
-        return {Path(folder, f"{name}.json"): json.encode({"strokes": s.to_lists()}) for name, s in named}
+        return {Path(folder, f"{name}.json"): _json({"strokes": s.to_lists()}) for name, s in named}
     return {Path(folder, f"{name}.png"): png(inked(strokes)) for name, strokes in named}
+
+
+def _json(content: dict[str, Any]) -> bytes:
+    return json.format(json.encode(content), indent=0)

@@ -110,8 +110,11 @@ def _may_be_ground(lines: Lines) -> np.ndarray:
     if flat.all() or not flat.any():
         return np.zeros_like(flat)
     large = ~flat & ((high - low).max(1) >= min(2 * _LONG, (high - low)[~flat].max()))
-    flat &= (width > 1) | (high[:, 1] > high[large, 1].max() - _LONG)
-    return flat & ((low[:, 0] < low[large, 0].min() - 0.06) | (high[:, 0] > high[large, 0].max() + 0.06))
+    (left, top), (right, bottom) = low[large].min(0), high[large].max(0)
+    leftward, rightward = flat & (low[:, 0] < left - 0.06), flat & (high[:, 0] > right + 0.06)
+    underfoot = high[:, 1] > bottom - min(_LONG, (bottom - top) / 4)
+    horizon = (width > 1) & leftward.any() & rightward.any()  # On one side alone, it is a spear or a tail.
+    return (leftward | rightward) & (underfoot | horizon)
 
 
 def _raster(dense: Lines, wanted: np.ndarray, size: int) -> np.ndarray:
