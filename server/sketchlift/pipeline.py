@@ -43,7 +43,6 @@ from .wire.data import Mesh, Options, PointCloud, Result
 Progress = Callable[[str], None]
 
 _VOXELS_ACROSS = {"preview": 72, "standard": 128, "high": 192}
-_VOXELS_IF_PINNED = _VOXELS_ACROSS | {"standard": 168}
 _VARIANTS_FUSED = {"preview": 0, "standard": 0, "high": 4}
 
 
@@ -109,14 +108,12 @@ def three_stages(
     if template.category != category and (template.category or (sure and category in PARTS_OF)):  # Overruled.
         labelling = label(ready(PartNet, weights), sketch, category)
         template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
-    voxel = voxel_for(options, pinned=sketch.side is not None and any(other.name == "top" for other in others))
-    return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel, others)
+    return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel_for(options), others)
 
 
 def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:
     return (solve_screened if options.solver == "screened" else solve_on_grid)(cloud, voxel)
 
 
-def voxel_for(options: Options, pinned: bool = False) -> float:
-    """A thing that is `pinned` by outlines along all three axes is known well enough to gain from a finer grid."""
-    return 2 / (_VOXELS_IF_PINNED if pinned else _VOXELS_ACROSS)[options.quality]
+def voxel_for(options: Options) -> float:
+    return 2 / _VOXELS_ACROSS[options.quality]
