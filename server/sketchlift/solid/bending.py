@@ -24,13 +24,11 @@ from .sightings import View, are_pinned
 
 _POINTS, _KNOTS, _RIM_POINTS = 1200, 140, 300
 _KERNEL = ((0.05, 0.7), (0.025, 0.25), (0.012, 0.1))  # By how much the depth is off, over how long a stretch.
-_DOUBT = {"main": 1, "back": 1.2}  # Against those. The network has seen few things as the other drawings show them.
+_DOUBT = {"main": 0.7, "back": 1.2}  # Against those. The network has seen few things as the other drawings show them.
 _OTHER_DOUBT = 2.5
 _PAIR_DOUBT = 2
-_SHARES = (
-    0.25,
-    0.4,
-)  # How far the main view gives way to the back: alone, and when both were read with a side drawing.
+# How far the main view gives way to the back: alone, and when both were read with a side drawing.
+_SHARES = (0.25, 0.32)
 _SCHEDULE = (0.2, 0.12, 0.08, 0.06, 0.045, 0.035)  # Beyond this distance a point is taken to have no partner.
 _OUTSIDE, _UNREACHED, _APART = 0.015, 0.02, 0.035  # The noise of each kind of evidence.
 _HIDDEN = 3  # How much noisier a surface is that its view does not show.

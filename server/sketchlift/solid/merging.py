@@ -19,9 +19,9 @@ from ..wire.errors import InputError
 from .fields import Field, grid_for, outline_on
 from .sightings import View, are_pinned
 
-_SKIN = 3  # A view is sure of this much behind the surface that it shows.
+_SKIN = 5  # A view is sure of this much behind the surface that it shows.
 _GUESS = 0.25  # The weight of its vote on the rest.
-_SLIVER = 2  # What lies no further than this from the solid is left to the line's width.
+_SLIVER = 1  # What lies no further than this from the solid is left to the line's width.
 _ROOT = 3  # How far within the solid a missing part starts.
 _REACH = 3  # How much further from the solid than need be a missing leg may lie.
 _STOUT, _TAPER = 1.2, 1.8  # A missing part's thickness against its breadth: at least, and where its root is thicker.
