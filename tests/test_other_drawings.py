@@ -151,3 +151,10 @@ def test_a_box_stays_exact_and_takes_its_depth_from_the_other_drawings():
     mesh = made([box(0, 0, 200, 120)], side=[box(0, 0, 70, 120)], top=[box(0, 0, 200, 70)])
     assert len(mesh.faces) == 12
     assert np.ptp(mesh.vertices, axis=0) == pytest.approx([200, 120, 70], abs=5)
+
+
+def test_a_top_drawing_that_is_longer_than_the_main_one_gives_a_smooth_egg():
+    mesh = sketchlift.reconstruct([oval(0, 0, 100, 140)], top=[oval(0, 0, 100, 220)], frame="sketch").mesh
+    shape = as_trimesh(mesh)
+    assert shape.extents == pytest.approx([200, 280, 440], rel=0.05)
+    assert np.mean(shape.face_adjacency_angles > np.radians(40)) < 0.002

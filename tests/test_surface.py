@@ -55,7 +55,7 @@ def test_eyes_stand_out_on_the_drawn_side_only(settings):
 def test_a_mouth_that_is_one_line_is_a_crease():
     smile = oval(0, 0.1, 0.4, 0.3, turns=0.5)
     shape = as_trimesh(soft([oval(0, 0, 0.9), oval(-0.3, -0.3, 0.09), oval(0.3, -0.3, 0.09), smile]))
-    folds = shape.vertices[shape.face_adjacency_edges[shape.face_adjacency_angles > np.radians(30)]].mean(1)
+    folds = shape.vertices[shape.face_adjacency_edges[shape.face_adjacency_angles > np.radians(20)]].mean(1)
     assert (folds[:, 2] > shape.centroid[2]).all()
     assert np.percentile(np.linalg.norm(smile[:, None] * [1, -1] - folds[:, :2], axis=2).min(1), 80) < 0.02
 

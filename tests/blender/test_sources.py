@@ -84,7 +84,7 @@ def test_a_chosen_photo_stands_at_the_cursor_the_way_up_that_it_was_taken(addon,
     drawn([oval(256, 256, 200, 80)]).save(tmp_path / "photo.jpg", exif=exif)
     settings = bpy.context.scene.sketchlift
     settings.source, settings.image = "IMAGE", bpy.data.images.load(str(tmp_path / "photo.jpg"))
-    bpy.context.scene.cursor.location = (5, 6, 7)
+    bpy.context.scene.cursor.location, settings.surface = (5, 6, 7), "soft"
     bpy.ops.sketchlift.generate()
     found = box(vertices_of("photo Mesh"))
     assert found.mean(0) == pytest.approx([5, 6, 7], abs=0.1)

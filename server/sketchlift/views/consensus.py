@@ -10,6 +10,7 @@ from torch import Tensor
 from ..geometry.frames import FILL, pixel_centres
 from ..geometry.planes import spread
 from ..geometry.raster import mark
+from ..sketch.lines import Lines, trace
 from ..variants.sampling import Variant
 from .maps import Maps
 from .network import MAP_SIZE
@@ -46,6 +47,16 @@ class Look:
         ink = mark((points - centre) * scale)
         return cls(ink, mirrored, np.concatenate([spread(warp, covered), covered[None]]).astype(np.float32))
 
+    @classmethod
+    def filling(cls, ink: np.ndarray, mirrored: bool) -> "Look":
+        """Enlarged if a top drawing has made it small. The network knows such ink only with a side drawing."""
+        scale = FILL / np.abs(_along(ink)).max(initial=0.01)
+        if scale < 1.1:
+            return cls(ink, mirrored)
+        lines, same = trace(ink), np.ones((_COARSE, _COARSE))
+        warp = np.stack([*np.moveaxis(_PIXELS, 2, 0) * (scale - 1), 0 * same, scale * same, same], dtype=np.float32)
+        return cls(Lines(lines.points * scale, lines.counts).raster(), mirrored, warp)
+
     def shown(self) -> np.ndarray:
         return self.ink[:, ::-1] if self.mirrored else self.ink
 
@@ -81,7 +92,7 @@ def _along(ink: np.ndarray) -> np.ndarray:
 def consensus(seen: Tensor, looks: list[Look]) -> Tensor:
     """The mean of the stacked maps that were `seen` in each look. The first is the drawing itself."""
     if len(looks) == 1:
-        return seen[0]
+        return looks[0].undone(seen[0])[0]
     stacked, weights = map(torch.stack, zip(*(look.undone(each) for look, each in zip(looks, seen))))
     maps = Maps.split(stacked)
     # Each look has its own idea of the distance from the viewer.

@@ -53,7 +53,8 @@ def read(network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[
         options.category,
         options.view,
     )
-    looks = [Look(sketch.ink)] + [Look(sketch.ink, mirrored=True)] * (not quick and sketch.side is None)
+    ways = (False,) if quick else (False, True)
+    looks = [Look.filling(sketch.ink, way) for way in ways] if sketch.side is None else [Look(sketch.ink)]
     looks += [Look.at(variant, sketch.ink, mirrored=k % 2 == 1) for k, variant in enumerate(variants)]
     blank = np.zeros_like(sketch.ink)
     pairs = [(look.shown(), blank if sketch.side is None else sketch.side) for look in looks]
