@@ -136,7 +136,7 @@ def test_a_narrow_gap_between_two_slats_stays_open_all_along(gap):
     mask[60:200, 40:216] = 1
     mask[130 : 130 + gap, 60:] = 0
     ink = (mask > 0) & ~shrunk(mask > 0, 3)
-    outline = silhouette(mask, ink, THINNEST * 2 / 128)
+    outline = silhouette(mask, ink, 0.006, THINNEST * 2 / 128)
     assert (outline[130 + gap // 2, 66:] < -1 / 128).all() and (outline[[120, 145], 45:210] > 0).all()
 
 

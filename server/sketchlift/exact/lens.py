@@ -7,12 +7,11 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..geometry.frames import similarity
+from ..geometry.frames import is_square_on, similarity
 from ..wire.data import transformed
 from .ink import SPACING, Ink, normals_of
 
 STRONGEST = 0.35  # An eye nearer than about three half widths of the drawing is a fish-eye's.
-_SQUARE_ON = np.cos(np.radians(7))
 _MOST_PITCH = np.radians(8.5)  # The network is never further off than this, so the lines have misled.
 _MOST_ROLL = np.radians(3.3)
 _SHORTEST = 0.1  # A shorter line says little of its direction.
@@ -81,7 +80,7 @@ def lens_for(ink: Ink, camera: np.ndarray, aligned: np.ndarray, turned: bool, st
     Where they give none, it is the one that is `aligned` with the soft surface. A `turned` thing has none to give.
     A `strength` that is given is kept.
     """
-    if np.abs(camera).max(1).min() > _SQUARE_ON:
+    if is_square_on(camera):
         return Lens(np.round(camera), np.zeros(3))
     first = lens_of(aligned, strength)
     middles, along = _straight_lines(ink)

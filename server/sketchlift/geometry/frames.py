@@ -27,6 +27,11 @@ def camera_at(back: np.ndarray) -> np.ndarray:
     return camera(np.degrees(np.arctan2(x, z)), np.degrees(np.arctan2(y, np.hypot(x, z))))
 
 
+def is_square_on(camera: np.ndarray) -> bool:
+    """Whether it is within 7 degrees of looking along an axis, and level. An artist then meant it to be just so."""
+    return bool(np.abs(camera).max(1).min() > np.cos(np.radians(7)))
+
+
 def pixel_centres(size: int) -> np.ndarray:
     """(size,) canvas coordinates of a raster's rows or columns."""
     return ((np.arange(size) + 0.5) * (2 / size) - 1).astype(np.float32)

@@ -1,19 +1,29 @@
 """One subject's lines and cover. A pen's lines are traced exactly; paint and clutter are left to the network."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from ..geometry.planes import blurred, blurred_within, closed, grown, spread
+from ..geometry.planes import blurred, blurred_within, closed, grown, shrunk, spread
 from .covering import UNSAID, by_alpha, by_rooms, painted_in, with_outline, without_wisps
-from .ink import FAINTEST, pen_marks, ridges, without_pen
+from .ink import FAINTEST, half_width, pen_marks, ridges, without_pen
 from .paper import Paper, away_from, flattened
 from .regions import enclosed
 
 _PAINTED = 0.35  # The share of what is drawn that is too broad for a line.
 PRINTED = 0.08  # Where marks cover this much of a subject's surroundings, they run on through it.
+_PALEST = 3  # Of 255: paint that is broader than a blur, on even paper.
 _BROAD_PEN = 3  # Half of its width, in pixels.
+
+
+class Tracing(NamedTuple):
+    """`lines` are one pixel wide. `pen` is half of the width that they were drawn with."""
+
+    lines: np.ndarray
+    pen: float
+    cover: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -35,8 +45,8 @@ class CloseUp:
 
     def read(
         self, paper: Paper, even: np.ndarray | None, clear: bool, strictness: float
-    ) -> tuple[np.ndarray, np.ndarray | None]:
-        """The lines, one pixel wide, and the cover. `even` is the colour of even paper; a `clear` page has alpha."""
+    ) -> Tracing:
+        """`even` is the colour of even paper; a `clear` page has alpha."""
         picture, own = plainest(self.pixels, paper), self.within | self.forced
         marks = pen_marks(picture, own, strictness)
         lines, pen = without_pen(marks)
@@ -69,7 +79,7 @@ class CloseUp:
             painted |= said[0, 0] == 0
         if painted and cover is not None:
             lines = with_outline(lines, cover := without_wisps(cover, self._blur))
-        return lines, cover
+        return Tracing(lines, half_width(marks, lines) if plain else 1, cover)
 
     @property
     def _blur(self) -> int:
@@ -80,6 +90,7 @@ class CloseUp:
         """What is not paper, cut at half of its own contrast."""
         drawn = (away > np.maximum(grown(away, self._blur) // 2, min(FAINTEST, away.max() // 3))) & own
         drawn |= closed(drawn, self._blur + 2) & (away > 2 * FAINTEST)  # Pale paint beside a dark line.
+        drawn |= grown(shrunk(away > _PALEST, self._blur + 2), self._blur + 2) & (self.solid > 0.3)
         # Next to a shadow or a ground line, only the network can say where the subject ends.
         drawn &= ~grown((away > FAINTEST) & ~own, 31) | (self.solid > 0.5) | (self.lines > 0.5) | self.forced
         return drawn

@@ -13,7 +13,7 @@ from ..wire.data import Options
 from ..wire.errors import InputError
 from .close_up import PRINTED, CloseUp, plainest
 from .covering import painted_in
-from .ink import FAINTEST, pen_marks, without_pen
+from .ink import FAINTEST, half_width, pen_marks, without_pen
 from .look import Look, Window, look_at
 from .network import PAGE_SIZE, PageNet
 from .paper import Paper, away_from, backing_for, flattened, is_dark, is_sheet, rim_of
@@ -99,15 +99,15 @@ class ImagePage(Page):
 
     def subject(self, pieces: np.ndarray, alone: bool) -> Subject:
         box = np.array([self._boxes[pieces, 0].min(0), self._boxes[pieces, 1].max(0)])
-        fine, paper, cover = self._around(box, _TRACE_SIZE), self.paper, None
+        fine, paper = self._around(box, _TRACE_SIZE), self.paper
         pixels = fine.pixels_of(self._image)
         if self.look is None:
-            lines = without_pen(pen_marks(plainest(pixels, paper), np.ones(pixels.shape[:2], bool), self._strictness))[
-                0
-            ]
+            marks = pen_marks(plainest(pixels, paper), np.ones(pixels.shape[:2], bool), self._strictness)
+            lines = without_pen(marks)[0]
+            pen, cover = half_width(marks, lines), None
         else:
             close_up = self._close_up(pieces, box, self.look, fine, pixels)
-            lines, cover = close_up.read(paper, self._even, self._clear, self._strictness)
+            lines, pen, cover = close_up.read(paper, self._even, self._clear, self._strictness)
             if cover is None and close_up.crowding > PRINTED:
                 marks = pen_marks(plainest(pixels, paper), close_up.within, self._strictness)
                 paper = replace(paper, inked=(grown(marks, 3) & grown(lines, 13), fine.box + self._corner))
@@ -117,7 +117,8 @@ class ImagePage(Page):
         if not len(points) or np.ptp(points, axis=0).max() < _SMALLEST:
             raise InputError(_DOT)
         said = None if cover is None else Cover(cover, np.sort(self._in_sketch_frame(fine.box), 0))
-        return Subject(self.source, self._in_sketch_frame(points), paper=paper, cover=said)
+        pen *= fine.step.max() / max(self.source.size)
+        return Subject(self.source, self._in_sketch_frame(points), paper=paper, cover=said, pen=pen)
 
     def _close_up(self, pieces: np.ndarray, box: np.ndarray, look: Look, fine: Window, pixels: np.ndarray) -> CloseUp:
         window = self.window

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from ..geometry.planes import closed, grown, labelled, shrunk
+from ..geometry.planes import averaged, closed, grown, labelled, shrunk
 from .regions import reached
 
 FAINTEST = 14  # Of 255.
@@ -56,6 +56,12 @@ def without_pen(ink: np.ndarray) -> tuple[np.ndarray, float]:
     core = grown(inside > 1.3 * pen + 0.8, 2 * int(0.3 * pen + 1.8) + 1) & (inside >= pen)
     rim = core & ~shrunk(np.pad(core, 1), 3)[1:-1, 1:-1]
     return rim | (middle & ~core), pen
+
+
+def half_width(marks: np.ndarray, lines: np.ndarray) -> float:
+    """Of the pen that made the marks, to a fraction of a pixel: their area over the length of their `lines`."""
+    area, length = (averaged(each.view(np.uint8) * np.uint8(255), 15)[lines] for each in (marks, lines))
+    return 0.45 * float(np.percentile(area / length.clip(1), 40)) if len(area) else 0
 
 
 def _measured(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:

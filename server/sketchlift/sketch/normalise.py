@@ -17,6 +17,7 @@ from .page import subject_of
 from .subject import Subject
 
 _DEFAULTS = Options()
+_USUAL_PEN, _BROADEST_PEN = 0.006, 0.016  # Half widths, on the canvas.
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Sketch:
     `ink` and `side` are bool rasters. For strokes, `lines` are the `given` ones less those that are empty or `stray`,
     which is (S,) bool and counts those that only mark the thing. For an image those two are None, and the lines are
     traced. `artwork` has the colours. `others` show it from other sides, and `side` is their profile, if any has it.
-    `cover` is 1 where an image is solid, 0 where it is empty, and a half where it does not say.
+    `cover` is 1 where an image is solid, 0 where it is empty, and a half where it does not say. `pen` is how far
+    the outline lies outside the middle of a line.
     """
 
     ink: np.ndarray
@@ -37,7 +39,8 @@ class Sketch:
     to_sketch_frame: np.ndarray
     artwork: Artwork
     others: tuple[Other, ...]
-    cover: np.ndarray | None = None
+    cover: np.ndarray | None
+    pen: float
 
     @property
     def stroked(self) -> bool:
@@ -75,7 +78,9 @@ def normalise(
     back = similarity(np.eye(3) * scale, np.append(centre, 0))
     given, artwork = source if isinstance(source, Strokes) else None, Artwork(source, subject.paper, centre, scale)
     cover = subject.cover.on_canvas(centre, scale) if subject.cover else None
-    return Sketch(ink, lines, given, subject.stray, profile_of(views), back, artwork, views, cover)
+    # Several drawings agree only about the middles of their lines.
+    pen = 0 if views else _USUAL_PEN if subject.pen is None else min(subject.pen / scale, _BROADEST_PEN)
+    return Sketch(ink, lines, given, subject.stray, profile_of(views), back, artwork, views, cover, pen)
 
 
 def _other(name: str, drawing: Drawing | Subject, options: Options, weights: Path | None) -> tuple[np.ndarray, Artwork]:

@@ -40,7 +40,7 @@ class Subject:
     """(N, 2) `points` along its lines, in the sketch frame of its `source`.
 
     For strokes, `lines` are those of the source that are not empty or `stray`, which is (S,) bool.
-    An image is the whole page, and has `paper`, and perhaps a `cover`.
+    An image is the whole page, and has `paper`, half of the width of its `pen`, and perhaps a `cover`.
     """
 
     source: Strokes | Image.Image
@@ -49,6 +49,7 @@ class Subject:
     stray: np.ndarray | None = None
     paper: Paper | None = None
     cover: Cover | None = None
+    pen: float | None = None
 
     @property
     def box(self) -> np.ndarray:

@@ -1,12 +1,24 @@
-"""Whether a mesh that was made without the other drawings fits them all the same."""
+"""Whether a mesh that was fitted to the main drawing's lines alone suits the rest of what is known."""
 
-from ..geometry.planes import signed_distance
+import numpy as np
+
+from ..geometry.planes import grown, signed_distance
 from ..geometry.triangles import NOTHING, depths
 from ..views.network import MAP_SIZE, PIXEL
 from ..wire.data import Mesh
 from .first_pass import FirstPass
 
 _SLACK, _MOST_ASTRAY = 0.045, 0.01  # The share of an outline's area that may be missed, or passed, by more than this.
+_MOST_UNPAINTED = 0.004  # Likewise, of a painted area, by more than a pixel.
+
+
+def fills_the_paint(mesh: Mesh, cover: np.ndarray | None) -> bool:
+    """A pen may wobble, but an artist who has painted a thing means its outline as it is."""
+    if cover is None:
+        return True
+    shown, solid = depths(mesh.vertices, mesh.faces, len(cover))[0] > NOTHING, cover > 0.8
+    wrong = solid & ~grown(shown, 3) | shown & ~grown(cover > 0.2, 3)
+    return bool(wrong.sum() <= _MOST_UNPAINTED * shown.sum())
 
 
 def shows_the_others(mesh: Mesh, first: FirstPass) -> bool:

@@ -52,7 +52,7 @@ class FirstPass:
 def first_pass(
     reading: Reading, category: str, sketch: Sketch, options: Options, voxel: float, others: Sequence[Sighting] = ()
 ) -> FirstPass:
-    layers = _layers_of(reading, sketch.ink, voxel, sketch.cover)
+    layers = _layers_of(reading, sketch.ink, voxel, sketch.pen, sketch.cover)
     camera, normal = reading.camera, reading.normal
     if options.flip_depth:
         layers, camera = [layer.flipped() for layer in layers], camera * np.outer([1, 1, -1], [-1, 1, 1])
@@ -76,7 +76,7 @@ def first_pass(
     forced, likely = options.symmetry == "on", reading.symmetric > _BELIEF
     mirror = None
     if forced or (options.symmetry == "auto" and likely and options.quality != "preview"):
-        bent, found = balanced(layers, camera[:, 0])
+        bent, found = balanced(layers, camera, 1 if forced else reading.symmetric)
         if forced or found.agreement > _AGREEMENT:
             layers, mirror = bent, found
             camera = Rotation.align_vectors([found.normal], [camera[:, 0]])[0].as_matrix() @ camera
@@ -94,8 +94,10 @@ def first_pass(
     return FirstPass(solid, visible, mirror, camera, category, normal, reading.edge, tuple(sides))
 
 
-def _layers_of(reading: Reading, ink: np.ndarray, voxel: float, cover: np.ndarray | None = None) -> list[Layer]:
-    outline = resized(held_to(silhouette(reading.mask, ink, THINNEST * voxel), cover, THINNEST * voxel), MAP_SIZE)
+def _layers_of(
+    reading: Reading, ink: np.ndarray, voxel: float, pen: float = 0, cover: np.ndarray | None = None
+) -> list[Layer]:
+    outline = resized(held_to(silhouette(reading.mask, ink, pen, THINNEST * voxel), cover, THINNEST * voxel), MAP_SIZE)
     visible, *hidden = with_hidden_layer(reading.maps, visible_layer(reading.maps, outline, ink), THINNEST * voxel)
     return [visible.extrapolated(core(outline)), *hidden]
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..geometry.frames import pixel_centres
+from ..geometry.frames import is_square_on, pixel_centres
 from ..geometry.vectors import dots
 from ..views.network import MAP_SIZE
 from .layers import Layer
@@ -38,16 +38,20 @@ class Mirror:
         return points - 2 * self.height(points)[..., None] * self.normal.astype(points.dtype)
 
 
-def balanced(layers: list[Layer], normal: np.ndarray) -> tuple[list[Layer], Mirror]:
-    """Bend the layers smoothly along z, and turn the plane a little, until the solid best matches its reflection."""
-    surface = solid_from(layers, _VOXEL).surface()
+def balanced(layers: list[Layer], camera: np.ndarray, belief: float) -> tuple[list[Layer], Mirror]:
+    """Bend the layers smoothly along z, and turn the plane a little, until the solid best matches its reflection.
+
+    The plane starts across the `camera`'s first column. The lower the `belief` in it, the less it bends them.
+    """
+    normal, turns, surface = camera[:, 0], camera[:, 1:].T, solid_from(layers, _VOXEL).surface()
     if len(surface.points) < 20:
         return layers, Mirror(normal, 0)
     every = len(surface.points) // (4 * _PROBES) + 1
     points, normals = surface.points[::every], surface.normals[::every]
     basis, probes = _basis(points), slice(None, None, len(points) // _PROBES + 1)
-    turns = np.linalg.svd(normal[None])[2][1:]
-    doubts = np.r_[np.full(basis.shape[1], _DEPTH_DOUBT), _TURN_DOUBT, _TURN_DOUBT, 1]
+    # A thing that is seen square on may lean on the page, but is not turned out of it.
+    held = is_square_on(camera) & (np.abs(normal[2] + turns[:, 2]) > 0.5)
+    doubts = np.r_[np.full(basis.shape[1], _DEPTH_DOUBT), _TURN_DOUBT / np.where(held, 5, 1), 1]
     heights = points @ normal
     guess = np.r_[np.zeros(len(doubts) - 1), heights.mean() / 2 + (heights.min() + heights.max()) / 4]
 
@@ -70,7 +74,7 @@ def balanced(layers: list[Layer], normal: np.ndarray) -> tuple[list[Layer], Mirr
             ],
             dtype=np.float32,
         )
-        weighted = jacobian.T * np.float32(_PROBES / len(source) / _NOISE**2 / (1 + dots(gap, gap) / reach**2) ** 2)
+        weighted = jacobian.T * np.float32(_PROBES / len(source) / (_NOISE / belief * (1 + dots(gap, gap) / reach**2)) ** 2)
         guess -= np.linalg.solve(
             weighted @ jacobian + np.diag(doubts**-2), weighted @ dots(gap, across) + guess / doubts**2
         )

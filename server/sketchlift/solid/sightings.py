@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ..geometry.frames import SIDE
 from ..geometry.planes import depth_in, grown, resized, spread
 from ..geometry.raster import INK_SIZE
-from ..geometry.volume import THINNEST
 from ..sketch.normalise import Sketch
 from ..sketch.others import Other, turned
 from ..sketch.regions import rooms
@@ -18,7 +16,6 @@ from ..views.network import MAP_SIZE
 from ..views.reading import Reading
 from .layers import Layer
 
-_PEN = 0.0086  # On the canvas. An outline lies on the outer side of the line, and the surface along its middle.
 _FROM_BELOW = 0.08  # The sine of the main drawing's elevation, above which the back drawing looks up at the thing.
 _PAINT = 40  # Of 255.
 _THICK, _ROUNDISH = 1.7, 0.2  # A hole's wall against its radius; and its radius squared against its area.
@@ -48,11 +45,9 @@ class View:
     def axis(self) -> int:
         return int(np.abs(self.camera[2]).argmax())
 
-    @cached_property
+    @property
     def outline(self) -> np.ndarray:
-        """The signed distance to the middle of the pen's line, but for parts that would be too thin for the grid."""
-        outline = self.layers[0].outline
-        return outline - (grown(outline, 5) - THINNEST * self.voxel).clip(0, _PEN)
+        return self.layers[0].outline
 
 
 def are_pinned(views: list[View]) -> bool:

@@ -45,16 +45,6 @@ class DrawnSide:
         normals[seen] = unit(own + share[:, None] * (wanted - own))
         return normals
 
-    def confined(self, vertices: np.ndarray, before: np.ndarray) -> np.ndarray:
-        """Sharpening a rim draws it outward. So no vertex ends up further past the outline than it was `before`."""
-        outline, vertices = self.first.visible.outline, vertices.copy()
-        now = sampled(outline, vertices)
-        out = np.flatnonzero(now < 0)
-        was = sampled(outline, before[out])
-        back = (was.clip(max=0) - now[out]).clip(0) / (np.abs(was - now[out]) + 1e-9)
-        vertices[out, :2] += back[:, None] * (before[out] - vertices[out])[:, :2]
-        return vertices
-
     def engraved(self, mesh: Mesh) -> Mesh:
         """With edges along the inner lines, a fold at each that is an edge, and relief within closed marks."""
         vertices, voxel = mesh.vertices.astype(np.float32), self.first.solid.voxel

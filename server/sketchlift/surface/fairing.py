@@ -59,8 +59,7 @@ def faired(contour: Contour, finish: Finish, drawn: DrawnSide | None = None) -> 
             )
             normals = torch.from_numpy(wanted).to(device)
         vertices = _fitted(vertices, normals, _dots(crosses, crosses).sqrt(), middle, of_faces)
-    moved = vertices.cpu().numpy() * np.float32(voxel)
-    return Mesh(drawn.confined(moved, mesh.vertices) if drawn else moved, mesh.faces)
+    return Mesh(vertices.cpu().numpy() * np.float32(voxel), mesh.faces)
 
 
 def _without_seam(vertices: Tensor, mesh: Mesh, around: _Gather, of_faces: _Gather) -> Tensor:

@@ -11,6 +11,7 @@ from .drawn import DrawnSide
 from .fairing import Finish, faired
 from .holes import mended
 from .other_sides import engraved_all_round
+from .rim import onto_outline
 from .untangling import untangled
 
 _BUILT = ("building", "chair", "furniture", "gun", "table", "vehicle")  # The categories that are finished crisp.
@@ -32,4 +33,5 @@ def mesh_as_drawn(field: Volume, drawn: DrawnSide) -> Mesh:
     """The mesh of a Poisson `field`, with the holes, the creases and the relief that are `drawn`."""
     contour = contoured(mended(field, drawn.first.solid))
     smooth = faired(contour, "crisp" if drawn.first.category in _BUILT else "round", drawn)
+    smooth = onto_outline(smooth, drawn.first.visible.outline, field.voxel)
     return untangled(engraved_all_round(drawn, smooth), contour)

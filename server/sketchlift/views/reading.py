@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..geometry.frames import camera
+from ..geometry.frames import camera, is_square_on
 from ..geometry.planes import resized
 from ..geometry.raster import INK_SIZE
 from ..networks.device import best_device, fast_arithmetic
@@ -68,10 +68,11 @@ def read(network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[
     seen = out.probable().stacked().cpu()
     azimuths = torch.stack([a.flip(0).roll(1) if look.mirrored else a for a, look in zip(out.azimuth, looks)])
     mean = consensus(seen, looks)
+    turn = camera(_likeliest(azimuths.mean(0), AZIMUTHS), _likeliest(out.elevation.mean(0), ELEVATIONS))
     return Reading(
         *(_enlarged(mean) if quick else _sharpened(sharpener, sketch.ink, mean.to(best_device()))),
         leaning=out.category.mean(0).cpu().numpy(),
-        camera=camera(_likeliest(azimuths.mean(0), AZIMUTHS), _likeliest(out.elevation.mean(0), ELEVATIONS)),
+        camera=turn.round() if is_square_on(turn) else turn,
         symmetric=float(out.symmetric.mean().sigmoid()),
     )
 

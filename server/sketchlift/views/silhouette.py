@@ -9,15 +9,14 @@ from ..sketch.regions import enclosed, rooms
 
 _PIXEL = 2 / INK_SIZE
 _CORNER = 5  # Pixels. So much of the end of a gap is not widened, or each corner would get a round notch.
-_PEN = 0.6  # Pixels. A line has a width, and the outline lies on its outer side.
 _APART = 9  # Pixels. A narrower gap is a slip of the pen.
 
 
-def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray:
+def silhouette(mask: np.ndarray, ink: np.ndarray, pen: float, thinnest: float) -> np.ndarray:
     """(INK_SIZE, INK_SIZE) signed distance to the outline in canvas units, positive inside.
 
-    `mask` is the network's probability. Every long line is covered, and neither a part nor a gap is too
-    narrow for a grid, which holds no radius below `thinnest`.
+    `mask` is the network's probability. The outline lies `pen` outside the middle of its line. Every long line is
+    covered, and neither a part nor a gap is too narrow for a grid, which holds no radius below `thinnest`.
     """
     inside = _settled_by_region(mask, ink) & ~_between_pieces(ink)
     # Lines that the mask misses become rods, unless they are short enough to be a slip of the pen.
@@ -26,9 +25,9 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, thinnest: float) -> np.ndarray
     missed[missed] = np.bincount(groups)[groups] >= (7 if inside.any() else 1)
     inside |= grown(ink & grown(missed, 7), 3) | (ink & grown(inside, 3))
 
-    distance = (blurred(signed_distance(inside), 1.8) + _PEN) * _PIXEL
+    distance = (blurred(signed_distance(inside), 1.8) - 0.5) * _PIXEL + pen
     gaps = _spine(-distance, ~inside, thinnest, _CORNER)
-    least = thinnest + _PEN * _PIXEL / 2
+    least = thinnest + 0.3 * _PIXEL
     return np.maximum(np.minimum(distance, -_band(gaps, thinnest)), _band(_spine(distance, inside, least), least))
 
 

@@ -136,7 +136,7 @@ def _lit(base: np.ndarray, normal: np.ndarray, rng: Rng) -> np.ndarray:
     if rng.random() < 0.35:
         shine = mirroring.clip(0) ** between(rng, 8, 60)
         shine = (shine > 0.6).astype(np.float32) if rng.random() < 0.5 else shine
-        lit += (1 - lit) * (shine * rng.uniform(0.4, 1))[..., None]
+        lit += (1 - lit) * (shine * min(rng.uniform(0.4, 1.3), 1))[..., None]
     if rng.random() < 0.2:  # Crayon, watercolour or fur.
         lit *= (1 + rng.uniform(0.03, 0.15) * clouds(rng, SIZE, between(rng, 6, 90), rng.choice([1, 3])))[..., None]
     return lit.astype(np.float32)

@@ -20,7 +20,7 @@ from .stage import Batch, Stage
 
 _USES = 24  # Drawing a figure costs as much as putting it on ten pages.
 _WAITING = 100
-_PICTURES, _BY_PEOPLE = 0.35, 0.35  # Of the figures in colour, and of those in lines.
+_PICTURES, _BY_PEOPLE = 0.45, 0.35  # Of the figures in colour, and of those in lines.
 
 
 def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Page]:
@@ -58,7 +58,7 @@ def _losses(out: Found, batch: Batch) -> dict[str, Tensor]:
 
     return {
         "subject": entropy(out.subject, "subject", weight),
-        "solid": entropy(out.solid, "solid", (weight + bare * (6 - 3 * batch["solid"])) * batch["solid_known"]),
+        "solid": entropy(out.solid, "solid", (weight + bare * (9 - 4 * batch["solid"])) * batch["solid_known"]),
         "lines": 3 * entropy(out.lines, "lines", (weight + 2 * batch["lines"]) * batch["lines_known"]),
     }
 
