@@ -1,8 +1,10 @@
 """The `sketchlift` command. Each subcommand imports what it needs when it runs, so that --help is instant."""
 
+import atexit
 import gc
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
@@ -18,13 +20,30 @@ from .commands.meshes import plan_reconstruct
 from .wire.data import Options
 from .wire.errors import InputError, SketchliftError
 
+_BRIEF = ("reconstruct", "segment", "vary", "redraw", "edit")
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     settings = vars(parser().parse_args(arguments))
-    if arguments is None and settings["command"] not in ("serve", "train", "evaluate"):
-        # Torch makes objects by the hundred thousand. Looking for garbage among them, as they are made and as the
-        # program ends, would take as long as a mesh does.
-        gc.disable()
+    if arguments is not None or settings["command"] not in _BRIEF:
+        return _run(settings)
+    # Torch makes objects by the hundred thousand. Looking for garbage among them as they are made, and taking them
+    # apart as the program ends, would each take about as long as a mesh does.
+    gc.disable()
+    status: list[int] = []
+    atexit.register(_leave_at_once, status)  # The handlers that libraries add from here on run before it.
+    status.append(_run(settings))
+    return status[0]
+
+
+def _leave_at_once(status: list[int]) -> None:
+    if status:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status[0])
+
+
+def _run(settings: dict[str, Any]) -> int:
     try:
         return _COMMANDS[settings.pop("command")](**settings) or 0
     except SketchliftError as error:

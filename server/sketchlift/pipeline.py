@@ -90,7 +90,8 @@ def three_stages(
     sketch = replace(sketch, lines=sketch.lines.thinned(1 / INK_SIZE))  # A tablet gives many points to a pixel.
 
     progress("parts")  # 1. Parts, and the template of units and knots.
-    labelling = label(ready(PartNet, weights), sketch, options.category)
+    labelled = partial(label, ready(PartNet, weights), sketch, quick=options.quality == "preview")
+    labelling = labelled(options.category)
     template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
 
     progress("variants")  # 2. Mild variants. They would not line up with other drawings.
@@ -106,7 +107,7 @@ def three_stages(
     told = replace(options, view="auto", category=category)  # From above, few things can be known for what they are.
     others = sightings(sketch, reading, lambda other: reader(other, [], told))
     if template.category != category and (template.category or (sure and category in PARTS_OF)):  # Overruled.
-        labelling = label(ready(PartNet, weights), sketch, category)
+        labelling = labelled(category)
         template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
     return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel_for(options), others)
 

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from ..exact.lens import Lens, lens_of
 from ..geometry.frames import similarity
-from ..geometry.vectors import face_crosses
+from ..geometry.vectors import corners, face_crosses
 from ..sketch.intent import perspective_of
 from ..sketch.normalise import Sketch
 from ..solid.first_pass import FirstPass
@@ -27,16 +27,15 @@ def to_upright(mesh: Mesh, lens: Lens | None, first: FirstPass, sketch: Sketch) 
     else:
         to_object = np.linalg.inv(lens_of(first.camera, perspective_of(sketch)).matrix)
         if first.category not in _NEVER_AT_REST:
-            to_object = similarity(_settled(transformed(mesh.vertices, to_object)), np.zeros(3)) @ to_object
-    vertices = transformed(mesh.vertices, to_object) * scale
-    low, high = vertices.min(0), vertices.max(0)
+            few = mesh.vertices[:: len(mesh.vertices) // 1500 + 1]
+            to_object = similarity(_settled(transformed(few, to_object)), np.zeros(3)) @ to_object
+    low, high = corners(transformed(mesh.vertices, to_object)) * scale
     foot = np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2])
     return similarity(np.eye(3) * scale, -foot) @ to_object
 
 
-def _settled(vertices: np.ndarray) -> np.ndarray:
+def _settled(points: np.ndarray) -> np.ndarray:
     """The small rotation that rests a nearly upright shape on its feet, if it has a broad footing."""
-    points = vertices[:: len(vertices) // 1500 + 1]
     hull = ConvexHull(points, qhull_options="QJ")
     areas, normals = np.linalg.norm(face_crosses(points, hull.simplices), axis=1) / 2, hull.equations[:, :3]
     under = normals[:, 1] < -np.cos(_MOST_TILT)

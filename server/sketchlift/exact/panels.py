@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from manifold3d import CrossSection, JoinType
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 from skimage.measure import points_in_poly
 
+from ..geometry.topology import pieces_of
 from .candidates import EDGE_PRICE
 from .copies import copy_of
 from .evidence import Evidence
@@ -123,8 +122,8 @@ def _rims(face: _Face, model: Model, ink: Ink) -> Iterator[np.ndarray]:
 
 def _clusters(points: np.ndarray, ink: Ink, link: float) -> list[np.ndarray]:
     pairs = cKDTree(ink.points[points]).query_pairs(link, output_type="ndarray")
-    count, labels = connected_components(coo_matrix((np.ones(len(pairs)), pairs.T), (len(points),) * 2), False)
-    return [points[labels == k] for k in range(count) if (labels == k).sum() >= 6]
+    labels = pieces_of(pairs, len(points))
+    return [points[labels == k] for k in np.flatnonzero(np.bincount(labels) >= 6)]
 
 
 def _rim(cluster: np.ndarray, face: CrossSection, axis: int, level: float, model: Model, ink: Ink) -> np.ndarray | None:

@@ -87,11 +87,13 @@ class Sweep(Form):
 @cache
 def spline_basis(controls: int, count: int) -> np.ndarray:
     """(count, controls) weights at even steps along a clamped B-spline, cubic if it has controls enough."""
-    from scipy.interpolate import BSpline  # It is slow to import.
-
-    degree = min(3, controls - 1)
+    degree, at = min(3, controls - 1), np.linspace(0, 1 - 1e-12, count)[:, None]
     knots = np.pad(np.linspace(0, 1, controls - degree + 1), degree, "edge")
-    return BSpline(knots, np.eye(controls), degree)(np.linspace(0, 1, count))
+    basis = ((knots[:-1] <= at) & (at < knots[1:])).astype(float)
+    for k in range(1, degree + 1):  # Cox and de Boor's recursion: scipy.interpolate takes 0.1 s to import.
+        rising = (at - knots[:-k]) / (knots[k:] - knots[:-k]).clip(1e-12)
+        basis = rising[:, :-1] * basis[:, :-1] + (1 - rising[:, 1:]) * basis[:, 1:]
+    return basis
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

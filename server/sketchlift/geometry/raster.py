@@ -16,5 +16,5 @@ def mark(points: np.ndarray, size: int = INK_SIZE) -> np.ndarray:
 
 def cells_of(points: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """The row and the column of each canvas point, or of the nearest pixel on the raster's edge."""
-    cells = ((points[..., :2] + 1) * (size / 2)).astype(np.int64).clip(0, size - 1)
-    return cells[..., 1], cells[..., 0]
+    column, row = (((points[..., axis] + 1) * (size / 2)).astype(np.int64).clip(0, size - 1) for axis in (0, 1))
+    return row, column

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 import torch.nn.functional as F
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 from ..wire.data import PointCloud
+from .topology import pieces_of
 from .vectors import unit
 
 BAND = 2.0  # Distances are kept up to this many voxels from the surface.
@@ -104,9 +103,8 @@ def voxel_pieces(inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     starts, stops = (np.flatnonzero(flat[1:] != flat[:-1]) + 1).reshape(-1, 2).T
     beside = np.array(_strides(inside)[:2])[:, None]
     first, last = stops.searchsorted(starts + beside, "right").ravel(), starts.searchsorted(stops + beside).ravel()
-    links = np.tile(np.arange(len(starts)), 2).repeat(last - first), _ranges(first, last)
-    graph = coo_matrix((np.ones(len(links[0]), bool), links), (len(starts),) * 2)
-    return _ranges(starts, stops), connected_components(graph, directed=False)[1].repeat(stops - starts)
+    links = np.column_stack([np.tile(np.arange(len(starts)), 2).repeat(last - first), _ranges(first, last)])
+    return _ranges(starts, stops), pieces_of(links, len(starts)).repeat(stops - starts)
 
 
 def _ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:

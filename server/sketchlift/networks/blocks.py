@@ -20,6 +20,8 @@ class Network(nn.Module):
         for block in list(self.eval().modules()):
             if isinstance(block, nn.Sequential) and isinstance(block[-1], nn.BatchNorm2d):
                 block[0] = fuse_conv_bn_eval(block[0], block.pop(1))  # type: ignore[type-var, arg-type]
+            if isinstance(block, nn.Linear):  # A product of few rows is quicker with the weights stored this way.
+                block.weight.data = block.weight.data.T.contiguous().T
         return self
 
 

@@ -45,15 +45,15 @@ class Labelling:
 
 
 @torch.inference_mode()
-def label(network: PartNet, sketch: Sketch, hint: str, branch: str = "fused") -> Labelling:
-    """`hint` is a category, or "auto"."""
+def label(network: PartNet, sketch: Sketch, hint: str, branch: str = "fused", quick: bool = False) -> Labelling:
+    """`hint` is a category, or "auto". Unless it is to be `quick`, the mirror image gives a second opinion."""
     lines = trace(sketch.ink) if sketch.stroked and len(sketch.lines.counts) > _MOST_STROKES else sketch.lines
     if len(lines.counts) > _MOST_LINES:
         lines = lines.only(np.argsort(np.argsort(-lines.travelled()[1], kind="stable")) < _MOST_LINES)
     samples, on_own_strokes = sample_points(lines), lines is sketch.lines
-    # The mirror image is a second opinion.
-    both = (samples, Lines(samples.points * [-1, 1], samples.counts))
-    inputs = ([sketch.ink, sketch.ink[:, ::-1]], [point_features(each) for each in both], [samples.owner] * 2)
+    ways = (1,) if quick else (1, -1)
+    seen = [point_features(Lines(samples.points * [way, 1], samples.counts)) for way in ways]
+    inputs = ([sketch.ink[:, ::way] for way in ways], seen, [samples.owner] * len(ways))
     ink, features, owner = (torch.tensor(np.array(x), device=next(network.parameters()).device) for x in inputs)
     with fast_arithmetic(ink.device):
         branches = network(ink[:, None].float(), features, owner)

@@ -105,12 +105,18 @@ class PointRound(nn.Module):
 
     def forward(self, x: Tensor, owner: Tensor, strokes: int) -> tuple[Tensor, Tensor]:
         own = self.own(x)
-        index = owner[..., None].expand_as(own)
-        pooled = own.new_zeros(len(x), strokes, x.shape[2]).scatter_reduce(1, index, own, "amax", include_self=False)
+        # Torch has a fast path for whole rows, so the strokes of the whole batch are numbered in one run.
+        rows, width = (owner + strokes * torch.arange(len(x), device=x.device)[:, None]).ravel(), x.shape[2]
+        pooled = (
+            own.new_zeros(len(x) * strokes, width)
+            .scatter_reduce(0, rows[:, None].expand(-1, width), own.flatten(0, 1), "amax", include_self=False)
+            .view(len(x), strokes, width)
+        )
         stroke, offer = self.stroke(pooled).chunk(2, 2)
         unused = torch.ones_like(offer[..., :1]).scatter(1, owner[..., None], 0)
         whole = self.whole((offer - 1e4 * unused).amax(1, keepdim=True))
-        return x + self.out((own + (stroke + self.context(stroke + whole)).gather(1, index)).relu()), whole[:, 0]
+        context = (stroke + self.context(stroke + whole)).flatten(0, 1).index_select(0, rows)
+        return x + self.out((own + context.view_as(own)).relu()), whole[:, 0]
 
 
 class PointBranch(nn.Module):

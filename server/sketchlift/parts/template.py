@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
+from ..geometry.topology import pieces_of
 from ..sketch.lines import Lines
 from .geometric import geometric_groups
 from .names import MARKS, PARTS_OF
@@ -52,7 +51,7 @@ def template_of(samples: Lines, category: str | None, labels: np.ndarray | None)
     # A trunk is one unit, though limbs may keep the ink of its two sides apart. So are a head and a geometric group.
     whole = np.flatnonzero(np.isin(names, ("", "head", *_TRUNKS)))
     ties = np.column_stack([whole, (groups[whole, None] == groups).argmax(1)])
-    unit = _components(np.concatenate([near[groups[near[:, 0]] == groups[near[:, 1]]], ties]), len(points))
+    unit = pieces_of(np.concatenate([near[groups[near[:, 0]] == groups[near[:, 1]]], ties]), len(points))
 
     # A sliver of one part along the ink of another is a slip of the labels. A mark may be as small as it likes.
     sizes = np.bincount(unit)
@@ -70,10 +69,6 @@ def template_of(samples: Lines, category: str | None, labels: np.ndarray | None)
     unit_names = tuple(str(names[np.argmax(unit == u)]) or None for u in range(len(rank)))
     template = Template(category, points, unit, unit_names, parent, anchors, _knots(points, unit, near))
     return template, unit[cKDTree(spaces[1]).query(spaces[0])[1]]
-
-
-def _components(links: np.ndarray, count: int) -> np.ndarray:
-    return connected_components(coo_matrix((np.ones(len(links)), links.T), (count, count)), directed=False)[1]
 
 
 def _tree(points: np.ndarray, unit: np.ndarray, names: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -43,9 +43,7 @@ class CloseUp:
     crowding: float
     pixel: float
 
-    def read(
-        self, paper: Paper, even: np.ndarray | None, clear: bool, strictness: float
-    ) -> Tracing:
+    def read(self, paper: Paper, even: np.ndarray | None, clear: bool, strictness: float) -> Tracing:
         """`even` is the colour of even paper; a `clear` page has alpha."""
         picture, own = plainest(self.pixels, paper), self.within | self.forced
         marks = pen_marks(picture, own, strictness)

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 _SIZES, _REACHES = (0.25, 0.6), (0.3, 0.06)
 _OPEN_REACH = 0.3  # For lines that close round nothing.
 _SMALLEST = 0.12  # Of the largest subject's size.
-_MOST_POINTS = 1200
+_MOST_POINTS = 700
 _MOST_PIECES = 400
 
 

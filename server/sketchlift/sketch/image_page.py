@@ -149,9 +149,10 @@ class ImagePage(Page):
         for box in self._boxes:
             low, high = (box + 2 * self.window.step * [[-1], [1]]).clip(0, self._image.size).astype(int).tolist()
             pixels = flattened(np.asarray(self._image.crop((*low, *high))), self.paper.backing)
-            drawn = (pixels != self._even).any(2) if self._even is not None else np.ones(pixels.shape[:2], bool)
+            drawn = np.ones(pixels.shape[:2], bool) if self._even is None else away_from(pixels, self._even) > 0
             first = np.array(divmod(int(drawn.argmax()), drawn.shape[1])[::-1]) + low + self._corner
-            found.append(zlib.crc32(pixels[drawn].tobytes(), zlib.crc32(np.r_[first, self.source.size].tobytes())))
+            marks = pixels.reshape(-1, 3).compress(drawn.ravel(), 0).tobytes()
+            found.append(zlib.crc32(marks, zlib.crc32(np.r_[first, self.source.size].tobytes())))
         return np.array(found, np.uint32).view(np.int32)
 
     def _around(self, box: np.ndarray, size: int) -> Window:

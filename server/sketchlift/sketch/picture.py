@@ -4,6 +4,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ..geometry.frames import FILL
+from ..geometry.vectors import corners
 from ..wire.data import Strokes
 
 
@@ -14,7 +15,7 @@ def on_page(points: np.ndarray, size: int) -> np.ndarray:
 
 def fitted(points: np.ndarray, strokes: Strokes, size: int) -> np.ndarray:
     """Points in the strokes' frame as the pixels of a picture that the strokes fill."""
-    low, high = strokes.points.min(0), strokes.points.max(0)
+    low, high = corners(strokes.points)
     return (points - (low + high) / 2) * (size * FILL / (high - low).max()) + size / 2
 
 

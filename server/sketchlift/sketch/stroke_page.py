@@ -8,6 +8,7 @@ import numpy as np
 from ..geometry.frames import FILL
 from ..geometry.planes import grown, spread
 from ..geometry.raster import INK_SIZE, cells_of
+from ..geometry.vectors import corners
 from ..wire.data import MOST_POINTS, Options, Strokes
 from ..wire.errors import InputError
 from .brush import check_paint
@@ -67,7 +68,7 @@ def _found(
     lines: Lines, own: np.ndarray, network: Callable[[], PageNet]
 ) -> tuple[np.ndarray, list[np.ndarray], np.ndarray, int]:
     """The piece of each line, and the fields of Pieces. Lines that are not the things' `own` go with the nearest."""
-    low, high = _corners(lines.points[own[lines.owner]])
+    low, high = corners(lines.points[own[lines.owner]])
     if (extent := (high - low).max()) < 1e-30:
         raise InputError("The drawing is only a dot.")
     lines = Lines(((lines.points - (low + high) / 2) * [1, -1] * (2 * FILL / extent)).clip(-1, 1), lines.counts)
@@ -91,15 +92,15 @@ def _found(
     taken = taken if taken.any() else own  # With nothing else on the page, a word or a line is the subject.
 
     pieces = pieces_of(_raster(dense, taken, size), _raster(dense, own & ~taken, size))
-    kept, left = (spread(pieces.labels, where) for where in _sides(pieces.labels, pieces.found))
     middle = tuple(each[dense.first + dense.counts // 2] for each in at)
-    numbers = np.where(own & ~taken & (len(pieces.outlines) > pieces.found), left[middle], kept[middle]) - 1
+    numbers = pieces.labels[middle] - 1
+    apart = own & ~taken & (len(pieces.outlines) > pieces.found)
+    for among, wanted in ((pieces.labels <= pieces.found, ~apart), (pieces.labels > pieces.found, apart)):
+        among &= pieces.labels > 0
+        if (astray := wanted & ~among[middle]).any():  # These go with the nearest piece of their own kind.
+            numbers[astray] = spread(pieces.labels, among)[middle][astray] - 1
     used, numbers = np.unique(numbers, return_inverse=True)
     return numbers, [pieces.outlines[k] for k in used], pieces.closed[used], pieces.found
-
-
-def _sides(labels: np.ndarray, found: int) -> tuple[np.ndarray, np.ndarray]:
-    return (labels > 0) & (labels <= found), labels > found
 
 
 def _may_be_ground(lines: Lines) -> np.ndarray:
@@ -123,13 +124,9 @@ def _raster(dense: Lines, wanted: np.ndarray, size: int) -> np.ndarray:
     return raster
 
 
-def _corners(points: np.ndarray) -> np.ndarray:
-    return np.array([(axis.min(), axis.max()) for axis in points.T]).T
-
-
 def _dense(lines: Lines, size: int, extent: float = 0) -> Lines:
     """With two points to a pixel of that raster. A dense scribble has fewer, so that memory is bounded."""
-    extent = extent or np.ptp(_corners(lines.points), axis=0).max()
+    extent = extent or np.ptp(corners(lines.points), axis=0).max()
     if extent < 1e-30:
         raise InputError("The drawing is only a dot.")
     travel = np.abs(np.diff(lines.points, axis=0))

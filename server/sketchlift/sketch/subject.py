@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from ..geometry.raster import INK_SIZE
+from ..geometry.vectors import corners
 from ..wire.data import MOST_SUBJECTS, Options, Strokes
 from ..wire.errors import InputError
 from .covering import UNSAID
@@ -54,7 +55,7 @@ class Subject:
     @property
     def box(self) -> np.ndarray:
         """(2, 2) corners."""
-        return np.array([(axis.min(), axis.max()) for axis in self.points.T]).T
+        return corners(self.points)
 
 
 class Page(ABC):

@@ -24,11 +24,12 @@ from .merging import check_outlines, merged
 from .mirror import Mirror, balanced
 from .sightings import Sighting, View
 from .symmetry import completed, mirrored
-from .visible import core, visible_layer
+from .visible import core, refined, visible_layer
 from .voxels import solid_from
 
 # Automatic symmetry needs the network's belief in it, and then this share of the surface to have a twin.
 _BELIEF, _AGREEMENT = 0.25, 0.5
+_COARSE = 1.7 * PIXEL  # A grid with larger voxels would show nothing of the ink's detail.
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,13 @@ def first_pass(
 def _layers_of(
     reading: Reading, ink: np.ndarray, voxel: float, pen: float = 0, cover: np.ndarray | None = None
 ) -> list[Layer]:
-    outline = resized(held_to(silhouette(reading.mask, ink, pen, THINNEST * voxel), cover, THINNEST * voxel), MAP_SIZE)
-    visible, *hidden = with_hidden_layer(reading.maps, visible_layer(reading.maps, outline, ink), THINNEST * voxel)
+    mask, thinnest, fine = reading.mask, THINNEST * voxel, voxel < _COARSE
+    if not fine:
+        mask, ink = resized(mask, MAP_SIZE), resized(ink, MAP_SIZE) > 0
+    outline = resized(held_to(silhouette(mask, ink, pen, thinnest), cover, thinnest), MAP_SIZE)
+    visible = visible_layer(reading.maps, outline)
+    visible = refined(visible, reading.maps, ink) if fine else visible
+    visible, *hidden = with_hidden_layer(reading.maps, visible, thinnest)
     return [visible.extrapolated(core(outline)), *hidden]
 
 

@@ -44,4 +44,5 @@ class Layer:
 def _trend(values: np.ndarray, known: np.ndarray) -> list[np.ndarray]:
     """The smoothed change for each pixel upward and rightward."""
     slopes = gentler_slopes(np.where(known, values, np.nan))
-    return [blurred_within(np.isfinite(slope), 1.5, np.nan_to_num(slope))[0] for slope in slopes]
+    finite = np.isfinite(slopes)
+    return [blurred_within(where, 1.5, slope)[0] for where, slope in zip(finite, np.where(finite, slopes, 0))]

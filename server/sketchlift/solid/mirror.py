@@ -15,12 +15,12 @@ from .layers import Layer
 from .voxels import solid_from
 
 _VOXEL = 2 / 56
-_PROBES = 900
+_PROBES = 600
 _KNOTS = np.linspace(-0.9, 0.9, 5, dtype=np.float32)
 # How far the network's depth (in canvas units) and its plane (in radians) are expected to be off.
 _DEPTH_DOUBT, _TURN_DOUBT = 0.06, 0.05
-_NOISE = 0.12
-_SCHEDULE = (0.16, 0.11, 0.08, 0.06, 0.05, 0.04)  # Beyond this distance a point is taken to have no partner.
+_NOISE = 0.1
+_SCHEDULE = (0.16, 0.11, 0.075, 0.055, 0.04)  # Beyond this distance a point is taken to have no partner.
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,8 @@ def balanced(layers: list[Layer], camera: np.ndarray, belief: float) -> tuple[li
             ],
             dtype=np.float32,
         )
-        weighted = jacobian.T * np.float32(_PROBES / len(source) / (_NOISE / belief * (1 + dots(gap, gap) / reach**2)) ** 2)
+        noise = _NOISE / belief * (1 + dots(gap, gap) / reach**2)
+        weighted = jacobian.T * np.float32(_PROBES / len(source) / noise**2)
         guess -= np.linalg.solve(
             weighted @ jacobian + np.diag(doubts**-2), weighted @ dots(gap, across) + guess / doubts**2
         )

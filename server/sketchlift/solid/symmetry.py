@@ -21,6 +21,7 @@ def completed(solid: Volume, visible: Layer, mirror: Mirror) -> Volume:
     surface = solid.crossings()
     twins = mirror.reflect(surface[::3])
     tree = cKDTree(surface[::5], balanced_tree=False, compact_nodes=False)
+    twins = twins[np.abs(solid.values[solid.cells(twins)]) >= BAND]  # The rest lie on the surface.
     twins = twins[np.isinf(tree.query(twins, distance_upper_bound=_MISSING)[0])]
     if not len(twins):
         return solid

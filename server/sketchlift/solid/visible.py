@@ -9,17 +9,24 @@ from ..views.network import PIXEL
 from .layers import Layer
 from .slopes import following_normals
 
+_DOUBTFUL = 0.4  # The probability of a second layer, from which the two cases are blended.
 _LARGEST_MARK = 0.1  # As a share of the shape's area.
 _DEEPEST_IMPRINT = 10 * PIXEL
 
 
-def visible_layer(maps: Maps[np.ndarray], outline: np.ndarray, ink: np.ndarray) -> Layer:
+def visible_layer(maps: Maps[np.ndarray], outline: np.ndarray) -> Layer:
     """Its depths hold only on its `core`."""
-    share = ((maps.layered - 0.4) / 0.2).clip(0, 1)
+    share = ((maps.layered - _DOUBTFUL) / (1 - 2 * _DOUBTFUL)).clip(0, 1)
     thickness = maps.thickness * (1 - share) + maps.near_thickness * share
-    depths, normals = [maps.front, maps.front - thickness.clip(0)], [maps.front_normal, maps.back_normal]
-    front, back = following_normals(np.stack(depths), np.stack(normals), outline > -PIXEL / 2)
-    return Layer(outline, front, _without_imprints(back, (outline > PIXEL) & (share == 0), ink))
+    return Layer(outline, maps.front, maps.front - thickness.clip(0))
+
+
+def refined(layer: Layer, maps: Maps[np.ndarray], ink: np.ndarray) -> Layer:
+    """With the slopes of the normals, which are steadier than those of the depths, and with a plain back."""
+    depths, normals = np.stack([layer.front, layer.back]), np.stack([maps.front_normal, maps.back_normal])
+    front, back = following_normals(depths, normals, layer.outline > -PIXEL / 2)
+    single = (layer.outline > PIXEL) & (maps.layered <= _DOUBTFUL)
+    return Layer(layer.outline, front, _without_imprints(back, single, ink))
 
 
 def _without_imprints(back: np.ndarray, solid: np.ndarray, ink: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..geometry.frames import FILL, similarity
-from ..geometry.vectors import unit
+from ..geometry.vectors import corners, unit
 from ..wire.data import MOST_POINTS, PointCloud
 from ..wire.errors import InputError
 
@@ -20,7 +20,7 @@ def as_canvas_cloud(cloud: PointCloud) -> tuple[PointCloud, np.ndarray, float]:
         raise InputError(f"A point cloud needs between {_FEWEST} and {MOST_POINTS:,} points.")
     if not (np.abs(points) < 1e30).all() or not (np.abs(normals) < 1e30).all():
         raise InputError("The point cloud has values that are not finite numbers.")
-    low, high = points.min(0), points.max(0)
+    low, high = corners(points)
     if (high - low).max() < 1e-30 or not normals.any():
         raise InputError("The point cloud has no extent, or no normals.")
     centre, scale = (low + high) / 2, (high - low).max() / (2 * FILL)

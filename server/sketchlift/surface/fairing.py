@@ -1,5 +1,6 @@
 """Smoothing a closed mesh so that ripples go and creases stay. Lengths are in voxels."""
 
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -73,13 +74,18 @@ def _without_seam(vertices: Tensor, mesh: Mesh, around: _Gather, of_faces: _Gath
 
 def _diffused(values: Tensor, around: _Gather, steps: int) -> Tensor:
     """Nearly as so many steps of `around`, from the first few terms of that power's Chebyshev series."""
-    terms = poly2cheb([0] * steps + [1])[: round(2 * steps**0.5)].tolist()
+    terms = _series(steps)
     before, now = values, around(values)
     total = terms[0] * before + terms[1] * now
     for term in terms[2:]:
         before, now = now, around(now).mul_(2).sub_(before)
         total.add_(now, alpha=term)
     return total / sum(terms)
+
+
+@cache
+def _series(power: int) -> list[float]:
+    return poly2cheb([0] * power + [1])[: round(2 * power**0.5)].tolist()
 
 
 def _bilateral(normals: Tensor, beside: _Gather) -> Tensor:

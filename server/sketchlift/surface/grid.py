@@ -2,8 +2,8 @@
 
 import itertools
 
+import cv2
 import torch
-from scipy.fft import next_fast_len
 from torch import Tensor
 
 from ..geometry.volume import Volume
@@ -22,7 +22,7 @@ def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     needed = where.max(0).astype(int) + _MARGIN + 1
     # A GPU takes far longer to plan an FFT of a new shape than to run a larger one, so there it gets few shapes.
     cube = 3 * (-(-int(needed.max()) // 64) * 64,)
-    shape = cube if best_device().type == "cuda" else tuple(next_fast_len(int(n), real=True) for n in needed)
+    shape = cube if best_device().type == "cuda" else tuple(cv2.getOptimalDFTSize(int(n)) for n in needed)
     points = _Stencil(torch.tensor(where, dtype=torch.float32, device=best_device()), shape)
 
     # Each point stands for the area around it, so that a crowd pulls no harder than a sparse patch.

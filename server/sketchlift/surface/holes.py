@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
+from ..geometry.topology import pieces_of
 from ..geometry.volume import Volume
 from ..solid.joining import joined
 
@@ -61,5 +60,4 @@ def _components(cells: np.ndarray, strides: np.ndarray) -> np.ndarray:
     neighbours = cells[:, None] + (np.array(list(np.ndindex(3, 3, 3))[14:]) - 1) @ strides
     found = np.searchsorted(cells, neighbours).clip(max=len(cells) - 1)
     own, way = np.nonzero(cells[found] == neighbours)
-    graph = coo_matrix((np.ones(len(own), bool), (own, found[own, way])), (len(cells),) * 2)
-    return connected_components(graph, directed=False)[1].astype(np.int64)
+    return pieces_of(np.column_stack([own, found[own, way]]), len(cells)).astype(np.int64)

@@ -50,7 +50,7 @@ class Look:
     @classmethod
     def filling(cls, ink: np.ndarray, mirrored: bool) -> "Look":
         """Enlarged if a top drawing has made it small. The network knows such ink only with a side drawing."""
-        scale = FILL / np.abs(_along(ink)).max(initial=0.01)
+        scale = FILL / np.abs(pixel_centres(len(ink))[ink.any(0) | ink.any(1)]).max(initial=0.01)
         if scale < 1.1:
             return cls(ink, mirrored)
         lines, same = trace(ink), np.ones((_COARSE, _COARSE))

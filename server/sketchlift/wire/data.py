@@ -174,8 +174,8 @@ class PointCloud:
 
 def transformed(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """(N, 3) points under a (4, 4) matrix, which may be projective."""
-    moved = points @ matrix[:, :3].T + matrix[:, 3]
-    return moved[:, :3] / moved[:, 3:]
+    moved = matrix[:, :3] @ points.T + matrix[:, 3:]  # NumPy is slow along rows of three.
+    return np.stack(moved[:3] / moved[3], 1)
 
 
 @dataclass(frozen=True)
@@ -203,9 +203,9 @@ class Result:
     def moved(self, matrix: np.ndarray) -> "Result":
         """The result under a (4, 4) matrix, which may be projective."""
         # A normal moves as the plane through its point does.
-        planes = np.column_stack([self.cloud.normals, -np.einsum("ij,ij->i", self.cloud.normals, self.cloud.points)])
-        normals = planes @ np.linalg.inv(matrix)[:, :3]
-        normals /= np.sqrt(np.einsum("ij,ij->i", normals, normals))[:, None] + 1e-300
+        planes = np.vstack([self.cloud.normals.T, -np.einsum("ij,ij->i", self.cloud.normals, self.cloud.points)])
+        normals = np.linalg.inv(matrix).T[:3] @ planes
+        normals = np.stack(normals / (np.sqrt(np.einsum("ij,ij->j", normals, normals)) + 1e-300), 1)
         return replace(
             self,
             mesh=replace(self.mesh, vertices=transformed(self.mesh.vertices, matrix)),

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 from sketchlift.geometry.frames import SURROUND
+from sketchlift.geometry.topology import pieces_of
 
 from ..render import MISS, render
 from ..shapes.shape import Shape, centred
@@ -48,9 +47,7 @@ def prepare(shape: Shape) -> Subject:
         shape.faces.astype(np.int32),
     )
     vertices /= np.linalg.norm(vertices, axis=1).max()
-    links = (faces[:, :2].ravel(), faces[:, 1:].ravel())
-    graph = coo_matrix((np.ones(len(links[0]), bool), links), shape=(len(vertices),) * 2)
-    piece = connected_components(graph, directed=False)[1][faces[:, 0]]
+    piece = pieces_of(faces, len(vertices))[faces[:, 0]]
     heights = np.stack([render(vertices @ camera.T, faces, 72, layers=1).z[0] for camera in LOOKOUTS])
     front_and_top = heights[[0, -1]]
     matches = np.abs(front_and_top - front_and_top[:, :, ::-1]) < 0.05

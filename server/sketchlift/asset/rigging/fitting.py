@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ...geometry.frames import similarity
+from ...geometry.vectors import corners
 from ...parts.names import PARTS_OF
 from ...wire.data import Mesh, Options, Result, transformed
 from ...wire.skeleton import Figure, Rig, Rigged, Skeleton
@@ -45,7 +46,7 @@ def with_rig(result: Result, options: Options) -> Result:
     cloud = replace(
         cloud, points=points, normals=(tips - points) / np.linalg.norm(tips - points, axis=1, keepdims=True)
     )
-    low, high = rigged.vertices.min(0), rigged.vertices.max(0)
+    low, high = corners(rigged.vertices)
     standing = similarity(np.eye(3), -np.array([(low[0] + high[0]) / 2, low[1], (low[2] + high[2]) / 2]))
     rested = replace(result, mesh=replace(mesh, vertices=rigged.vertices), cloud=cloud, mirrored=False)
     return replace(rested, rig=replace(rigged.rig, pose=None), to_upright=standing).moved(back)
@@ -53,7 +54,7 @@ def with_rig(result: Result, options: Options) -> Result:
 
 def rig_for(figure: Figure, options: Options, given: Skeleton | None = None) -> Rigged:
     """In the upright frame, at any scale. A `given` skeleton only gets weights."""
-    low, high = figure.vertices.min(0), figure.vertices.max(0)
+    low, high = corners(figure.vertices)
     middle, size = (low + high) / 2, (high - low).max()
     mesh = Mesh((figure.vertices - middle) / size, figure.faces, polygons=figure.polygons)
     given = given and given.moved(lambda points: (points - middle) / size)
