@@ -21,6 +21,7 @@ from .parts.network import PartNet
 from .parts.template import Template, template_of
 from .sketch.intent import marks_of
 from .sketch.normalise import Sketch
+from .solid.covered import settled
 from .solid.first_pass import FirstPass, first_pass
 from .solid.holding import held
 from .solid.marking import as_filled, marked
@@ -109,6 +110,7 @@ def three_stages(
     if template.category != category and (template.category or (sure and category in PARTS_OF)):  # Overruled.
         labelling = labelled(category)
         template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
+    sketch = settled(sketch, reading.mask)
     return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel_for(options), others)
 
 

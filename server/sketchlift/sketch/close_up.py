@@ -19,11 +19,12 @@ _BROAD_PEN = 3  # Half of its width, in pixels.
 
 
 class Tracing(NamedTuple):
-    """`lines` are one pixel wide. `pen` is half of the width that they were drawn with."""
+    """`lines` are one pixel wide. `pen` is half of the width that they were drawn with. The rest is a Cover's."""
 
     lines: np.ndarray
     pen: float
-    cover: np.ndarray | None = None
+    cover: np.ndarray | None
+    doubts: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -65,19 +66,20 @@ class CloseUp:
         if not plain:
             lines = ridges(self.lines) | (lines & self.forced)
 
-        cover = None
+        cover, doubts = None, np.zeros_like(self.solid)
         if painted or (alone and pen >= _BROAD_PEN):
             solid = np.where(enclosed(self.forced, 3, 3), UNSAID, self.solid) if self.forced.any() else self.solid
-            cover = by_rooms(self._smooth(drawn), solid, painted)
+            cover, doubts = by_rooms(self._smooth(drawn), solid, painted)
         elif pen >= _BROAD_PEN and self.crowding <= PRINTED:  # A felt pen's outline is on its outer side.
             cover = np.where(marks, np.float32(1), UNSAID)
         if clear:
             said = by_alpha(self._smooth((self.pixels[..., 3] > 127) & own))
             cover = said if cover is None else np.where(said == UNSAID, cover, said)
+            doubts = doubts * (said == UNSAID)
             painted |= said[0, 0] == 0
         if painted and cover is not None:
             lines = with_outline(lines, cover := without_wisps(cover, self._blur))
-        return Tracing(lines, half_width(marks, lines) if plain else 1, cover)
+        return Tracing(lines, half_width(marks, lines) if plain else 1, cover, doubts)
 
     @property
     def _blur(self) -> int:

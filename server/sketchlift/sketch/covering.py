@@ -14,7 +14,7 @@ UNSAID = np.float32(0.5)
 _BROADEST_PEN = 0.045  # Of the subject's size. Anything broader is paint.
 _LONGEST_WISP = 0.1
 _HANDLE = 32  # Pixels: the broadest.
-_SPECK = 9  # Pixels of area.
+_SPECK, _PINHOLE, _SMALL_GAP = 9, 40, 400  # Pixels of area.
 _SURE = 0.8
 _INSET = 1.9  # Pixels from a painted edge to where the middle of its outline would be.
 
@@ -40,22 +40,26 @@ def by_alpha(opaque: np.ndarray) -> np.ndarray:
     return np.where(opaque, 1, said[gaps]).astype(np.float32)
 
 
-def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> np.ndarray:
-    """What is `drawn` is solid. The paper that it encloses goes by the network's probability, and by where it lies."""
+def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> tuple[np.ndarray, np.ndarray]:
+    """What is `drawn` is solid. The paper that it encloses may be white paint or a hole.
+
+    That is left unsaid unless it is plain. The second raster has the mean of `likely` over each such area, or else 0.
+    """
     gaps, sizes = rooms(drawn)
-    means, outside = means_by(gaps, likely, len(sizes)), (gaps == 0) & ~drawn
-    said = np.where(means > _SURE, 1, UNSAID).astype(np.float32)
-    if painted:
+    means, outside = means_by(gaps, likely, len(sizes)).astype(np.float32), (gaps == 0) & ~drawn
+    sure = means > _SURE
+    if painted:  # A large gap near the outline may be a handle's, which the view network knows best.
         walls = np.full(len(sizes), np.inf, np.float32)
         np.minimum.at(walls, gaps[rim := grown(drawn, 3) & ~drawn], depth_in(~outside)[rim])
-        # A large gap near the outline may be a handle's, which the view network knows best.
-        said = np.where((walls < _HANDLE) & (sizes > _HANDLE**2), UNSAID, np.float32(1))
-        said[means < np.where(walls < _HANDLE / 4, 0.6, 0.3)] = 0
-        said[_drawn_in(drawn, gaps, len(sizes))] = 1
+        sure = (
+            sure & ((walls > _HANDLE) | (sizes < _SMALL_GAP)) | _drawn_in(drawn, gaps, len(sizes)) | (sizes < _PINHOLE)
+        )
+    said, doubts = np.where(sure, np.float32(1), UNSAID), means.clip(0.01) * (~sure & painted)
+    doubts[0] = 0
     # The outside is empty, unless it has run into the subject through a gap in its outline.
     inside = likely > (_SURE if painted else 0.5)
     said[0] = 0 if (inside & outside).sum() < (0.35 if painted else 0.03) * inside.sum() else UNSAID
-    return np.where(drawn, np.float32(1), said[gaps])
+    return np.where(drawn, np.float32(1), said.take(gaps)), doubts.take(gaps)
 
 
 def _drawn_in(drawn: np.ndarray, gaps: np.ndarray, count: int) -> np.ndarray:

@@ -104,10 +104,11 @@ class ImagePage(Page):
         if self.look is None:
             marks = pen_marks(plainest(pixels, paper), np.ones(pixels.shape[:2], bool), self._strictness)
             lines = without_pen(marks)[0]
-            pen, cover = half_width(marks, lines), None
+            pen, said = half_width(marks, lines), None
         else:
             close_up = self._close_up(pieces, box, self.look, fine, pixels)
-            lines, pen, cover = close_up.read(paper, self._even, self._clear, self._strictness)
+            lines, pen, cover, doubts = close_up.read(paper, self._even, self._clear, self._strictness)
+            said = None if cover is None else Cover(cover, doubts, np.sort(self._in_sketch_frame(fine.box), 0))
             if cover is None and close_up.crowding > PRINTED:
                 marks = pen_marks(plainest(pixels, paper), close_up.within, self._strictness)
                 paper = replace(paper, inked=(grown(marks, 3) & grown(lines, 13), fine.box + self._corner))
@@ -116,7 +117,6 @@ class ImagePage(Page):
             raise InputError(_BLANK)
         if not len(points) or np.ptp(points, axis=0).max() < _SMALLEST:
             raise InputError(_DOT)
-        said = None if cover is None else Cover(cover, np.sort(self._in_sketch_frame(fine.box), 0))
         pen *= fine.step.max() / max(self.source.size)
         return Subject(self.source, self._in_sketch_frame(points), paper=paper, cover=said, pen=pen)
 

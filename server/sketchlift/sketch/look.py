@@ -49,12 +49,12 @@ class Window:
         method = Image.Resampling.BICUBIC if self.step.max() < 0.7 else Image.Resampling.HAMMING
         return image.resize(self.size, method, tuple(box.ravel().tolist()), reducing_gap=2)
 
-    def seen_in(self, plane: np.ndarray, other: "Window") -> np.ndarray:
+    def seen_in(self, plane: np.ndarray, other: "Window", how: int = cv2.INTER_LINEAR) -> np.ndarray:
         """A bool or float32 plane of this window, as it lies in another."""
         scale = other.step / self.step
         matrix = np.column_stack([np.diag(scale), (other.box[0] - self.box[0]) / self.step + scale / 2 - 0.5])
         values = plane.view(np.uint8) * np.uint8(255) if plane.dtype == bool else plane
-        warped = cv2.warpAffine(values, matrix, other.size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        warped = cv2.warpAffine(values, matrix, other.size, flags=how | cv2.WARP_INVERSE_MAP)
         return warped > 127 if plane.dtype == bool else warped
 
 

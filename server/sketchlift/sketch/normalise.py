@@ -27,8 +27,7 @@ class Sketch:
     `ink` and `side` are bool rasters. For strokes, `lines` are the `given` ones less those that are empty or `stray`,
     which is (S,) bool and counts those that only mark the thing. For an image those two are None, and the lines are
     traced. `artwork` has the colours. `others` show it from other sides, and `side` is their profile, if any has it.
-    `cover` is 1 where an image is solid, 0 where it is empty, and a half where it does not say. `pen` is how far
-    the outline lies outside the middle of a line.
+    `cover` and `doubts` are those of an image's Cover. `pen` is how far the outline lies outside the middle of a line.
     """
 
     ink: np.ndarray
@@ -40,6 +39,7 @@ class Sketch:
     artwork: Artwork
     others: tuple[Other, ...]
     cover: np.ndarray | None
+    doubts: np.ndarray | None
     pen: float
 
     @property
@@ -77,10 +77,10 @@ def normalise(
     lines = trace(ink) if strokes is None else Lines((strokes.points - centre) / scale, strokes.counts)
     back = similarity(np.eye(3) * scale, np.append(centre, 0))
     given, artwork = source if isinstance(source, Strokes) else None, Artwork(source, subject.paper, centre, scale)
-    cover = subject.cover.on_canvas(centre, scale) if subject.cover else None
+    cover, doubts = subject.cover.on_canvas(centre, scale) if subject.cover else (None, None)
     # Several drawings agree only about the middles of their lines.
     pen = 0 if views else _USUAL_PEN if subject.pen is None else min(subject.pen / scale, _BROADEST_PEN)
-    return Sketch(ink, lines, given, subject.stray, profile_of(views), back, artwork, views, cover, pen)
+    return Sketch(ink, lines, given, subject.stray, profile_of(views), back, artwork, views, cover, doubts, pen)
 
 
 def _other(name: str, drawing: Drawing | Subject, options: Options, weights: Path | None) -> tuple[np.ndarray, Artwork]:

@@ -22,18 +22,21 @@ from .paper import Paper
 class Cover:
     """What an image says is solid (1) or empty (0), with 0.5 where it does not say.
 
-    The float32 `plane` has rows running down, and spans a (2, 2) `box` of the sketch frame.
+    The float32 `plane` has rows running down, and spans a (2, 2) `box` of the sketch frame. Over each area that may
+    be white paint or a hole, `doubts` has the page network's probability of paint; elsewhere it is 0.
     """
 
     plane: np.ndarray
+    doubts: np.ndarray
     box: np.ndarray
 
-    def on_canvas(self, centre: np.ndarray, scale: float) -> np.ndarray:
-        """(INK_SIZE, INK_SIZE), with rows running upward, for a canvas that lies there in the sketch frame."""
-        corners = (centre + np.array([[-1], [1]]) * scale - self.box[0]) / np.ptp(self.box, axis=0)
-        size = self.plane.shape[1], len(self.plane)
-        whole = Window(np.array([(0, 0), (1, 1)]), size)
-        return whole.seen_in(cv2.flip(self.plane, 0) - UNSAID, Window(corners, (INK_SIZE, INK_SIZE))) + UNSAID
+    def on_canvas(self, centre: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
+        """Both at INK_SIZE, with rows running upward, for a canvas that lies there in the sketch frame."""
+        square = (centre + np.array([[-1], [1]]) * scale - self.box[0]) / np.ptp(self.box, axis=0)
+        whole = Window(np.array([(0, 0), (1, 1)]), (self.plane.shape[1], len(self.plane)))
+        canvas = Window(square, (INK_SIZE, INK_SIZE))
+        plane = whole.seen_in(cv2.flip(self.plane, 0) - UNSAID, canvas) + UNSAID
+        return plane, whole.seen_in(cv2.flip(self.doubts, 0), canvas, cv2.INTER_NEAREST)
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,8 @@ def _between(subject: Subject, left: float, right: float) -> Subject:
     subject = replace(subject, points=subject.points[within(subject.points[:, 0])])
     if cover := subject.cover:
         columns = np.linspace(cover.box[0, 0], cover.box[1, 0], cover.plane.shape[1])
-        subject = replace(subject, cover=Cover(np.where(within(columns), cover.plane, np.float32(UNSAID)), cover.box))
+        own = within(columns)
+        subject = replace(subject, cover=Cover(np.where(own, cover.plane, UNSAID), cover.doubts * own, cover.box))
     source, lines = subject.source, subject.lines
     if not isinstance(source, Strokes) or not isinstance(lines, Lines) or subject.stray is None:
         return subject

@@ -1,8 +1,27 @@
 """An outline held to what its image says is solid and empty."""
 
-import numpy as np
+from dataclasses import replace
 
-from ..geometry.planes import blurred, grown, resized, shrunk, signed_distance
+import numpy as np
+from scipy.special import logit
+
+from ..geometry.planes import blurred, grown, labelled, resized, shrunk, signed_distance
+from ..sketch.normalise import Sketch
+from ..sketch.regions import means_by
+
+_VIEW_SHARE, _PAINT = 0.7, 1.7  # The view network is too sure that what is enclosed is solid. Both are for logits.
+
+
+def settled(sketch: Sketch, mask: np.ndarray) -> Sketch:
+    """With each doubtful area of its cover made paint or a hole, by both networks. `mask` is the view network's."""
+    if sketch.cover is None or sketch.doubts is None or not sketch.doubts.any():
+        return sketch
+    areas = labelled((sketch.doubts > 0) & ~sketch.ink)[0]
+    page, view = (logit(means_by(areas, each).clip(1e-3, 1 - 1e-3)) for each in (sketch.doubts, mask))
+    paint = page + _VIEW_SHARE * view > _PAINT
+    filled, emptied = (grown((areas > 0) & kind.take(areas), 3) for kind in (paint, ~paint))
+    cover = np.where(emptied, (2 * sketch.cover - 1).clip(0), sketch.cover)
+    return replace(sketch, cover=np.where(filled & (sketch.cover > 0.45), np.float32(1), cover), doubts=None)
 
 
 def held_to(outline: np.ndarray, cover: np.ndarray | None, thinnest: float) -> np.ndarray:
