@@ -2,11 +2,12 @@
 
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import trimesh
-from helpers import apart, as_trimesh, drawn, example, oval
+from helpers import apart, as_trimesh, drawn, example, oval, shadow
 from PIL import Image, ImageDraw, ImageFont
 
 import sketchlift
@@ -139,6 +140,38 @@ def test_white_paint_on_transparency_is_part_of_the_thing():
     sketch = normalise(np.asarray(image))
     assert sketch.to_sketch_frame[0, 0] * 1.8 == pytest.approx(250 / 300, abs=0.02)
     assert (sketch.cover > 0.8).mean() > 0.3
+
+
+def test_paint_that_is_nearly_white_is_part_of_the_thing():
+    image = Image.new("RGB", (512, 512), "white")
+    ImageDraw.Draw(image).ellipse([120, 200, 400, 470], (120, 80, 40))
+    ImageDraw.Draw(image).ellipse([170, 70, 350, 260], (245, 245, 240))
+    top = sketchlift.reconstruct(image, frame="sketch").mesh.vertices[:, 1].max()
+    assert (0.5 - top) * 512 == pytest.approx(70, abs=4)
+
+
+@pytest.mark.parametrize(("handle", "holes"), [(True, 1), (False, 0)])
+def test_white_within_a_handle_is_a_hole_and_a_white_highlight_is_not(handle, holes):
+    image = Image.new("RGB", (512, 512), "white")
+    pen = ImageDraw.Draw(image)
+    if handle:
+        pen.ellipse([290, 170, 470, 350], outline=(40, 110, 190), width=30)
+    pen.rounded_rectangle([70, 110, 350, 420], 40, (40, 110, 190))
+    pen.ellipse([110, 170, 135, 270], "white")
+    assert as_trimesh(sketchlift.reconstruct(image, surface="soft").mesh).euler_number == 2 - 2 * holes
+
+
+def test_a_lopsided_painted_outline_is_not_made_round():
+    angles = np.linspace(0, 2 * np.pi, 200)
+    outline = 256 + (190 + 7 * np.sin(2 * angles))[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    image = Image.new("RGB", (512, 512), "white")
+    ImageDraw.Draw(image).polygon(outline.ravel().tolist(), (220, 40, 30))
+    mesh = sketchlift.reconstruct(image, frame="sketch", category="vessel").mesh
+    found, wanted = (
+        shadow(replace(mesh, vertices=mesh.vertices * 512 + [256, -256, 0])),
+        np.asarray(image)[..., 1] < 128,
+    )
+    assert (found ^ wanted).sum() < 0.015 * wanted.sum()
 
 
 def fitted(name, x, y):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import trimesh
-from helpers import as_trimesh, example, is_sound, oval
+from helpers import apart, as_trimesh, drawn, example, is_sound, oval
 from open3d import geometry, utility
 from scipy import ndimage
 
@@ -146,3 +146,19 @@ def test_runs_of_voxels_fall_into_the_same_pieces_as_the_voxels_do(share):
     index, piece = voxel_pieces(inside)
     assert np.array_equal(index, np.flatnonzero(inside))
     assert np.array_equal(piece + 1, ndimage.label(inside)[0][inside])
+
+
+@pytest.mark.parametrize("width", [1, 7])
+def test_the_rim_lies_on_the_outer_side_of_the_pen_at_its_tips_and_in_its_notches(width):
+    angles = np.linspace(0, 2 * np.pi, 400)
+    flower = 256 + (170 + 45 * np.cos(5 * angles))[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    image = drawn([flower], width)
+    mesh, wanted = soft(image), ndimage.binary_fill_holes(np.asarray(image.convert("L")) < 128)[::-1]
+    found = render(2 * mesh.vertices, mesh.faces, 512, layers=1).hits > 0
+    assert (found ^ wanted).sum() < 0.012 * wanted.sum()
+    assert max(apart(found, wanted).max(), apart(wanted, found).max()) < 3
+
+
+def test_a_thing_that_is_drawn_from_the_front_faces_forward():
+    turn = sketchlift.reconstruct(example("bear"), frame="sketch", symmetry="off", category="human").to_upright
+    assert turn[:3, :3] == pytest.approx(np.eye(3))

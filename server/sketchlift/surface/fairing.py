@@ -58,7 +58,9 @@ def faired(contour: Contour, finish: Finish, drawn: DrawnSide | None = None) -> 
             wanted = drawn.normals(
                 middle(vertices).cpu().numpy() * np.float32(voxel), normals.cpu().numpy(), finish == "round"
             )
-            normals = torch.from_numpy(wanted).to(device)
+            # A broad slope cannot change in a few steps, and asking for it would only leave terraces.
+            turns = torch.from_numpy(wanted).to(device) - normals
+            normals = _unit(normals + turns - middle(_diffused(of_faces(turns), around, 25)))
         vertices = _fitted(vertices, normals, _dots(crosses, crosses).sqrt(), middle, of_faces)
     return Mesh(vertices.cpu().numpy() * np.float32(voxel), mesh.faces)
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..geometry.frames import pixel_centres, to_pixels
-from ..geometry.planes import blurred, sampled
+from ..geometry.planes import blurred, blurred_within, sampled
 from ..geometry.raster import INK_SIZE, cells_of
 from ..geometry.triangles import fragments
 from ..geometry.vectors import face_crosses, unit
@@ -12,18 +12,26 @@ from ..wire.data import Mesh
 
 _SIZE, _FIELD = 2 * INK_SIZE, INK_SIZE // 2  # Of the raster that finds the rim, and of the one that holds the moves.
 _FURTHEST = 1.5  # In voxels. A rim that is further from the outline has left it on purpose, as for a second drawing.
-_ALONG, _INWARD = 1.0, 3.5  # In the field's pixels: how far a move is shared along the rim, and with what is within.
+_ALONG = 20  # In points of the rim.
+_STEPS = 0.6 * 2 / INK_SIZE
+_NEAR, _INWARD = 1.2, 5  # In the field's pixels: how far a move is shared, and how far a part of it is.
 
 
 def onto_outline(mesh: Mesh, outline: np.ndarray, voxel: float) -> Mesh:
     """`outline` is a signed distance on the canvas. All that is in line with a point moves with it."""
     rim = _rim_of(mesh, outline[cells_of(mesh.vertices, len(outline))] < (_FURTHEST + 1) * voxel)
+    if not len(rim):
+        return mesh
     inset, *inward = sampled(np.stack([outline, *np.gradient(outline)[::-1]]), rim)
     inset -= 1 / _SIZE  # A raster's rim lies half of its pixel inside.
+    near = np.abs(inset) < _FURTHEST * voxel
+    # Both lines have the steps of their pixels, which would streak a smooth flank. A tip misses by more than those.
+    broad = blurred_within(near[None], _ALONG, inset[None])[0][0]
+    inset -= (inset - broad).clip(-_STEPS, _STEPS)
     moves = np.column_stack([-inset[:, None] * unit(np.column_stack(inward)), np.ones(len(rim))])
-    near, marks = np.abs(inset) < _FURTHEST * voxel, np.zeros((_FIELD, _FIELD, 3), np.float32)
+    marks = np.zeros((_FIELD, _FIELD, 3), np.float32)
     np.add.at(marks, cells_of(rim[near], _FIELD), moves[near])
-    *field, weight = np.moveaxis(blurred(marks, _ALONG) + 0.2 * blurred(marks, _INWARD), 2, 0)
+    *field, weight = np.moveaxis(blurred(marks, _NEAR) + 0.5 * blurred(marks, _INWARD), 2, 0)
     vertices = mesh.vertices.copy()
     vertices[:, :2] += sampled(np.stack(field) / (weight + 0.08), vertices).T
     return Mesh(vertices, mesh.faces)

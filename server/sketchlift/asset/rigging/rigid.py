@@ -22,7 +22,7 @@ def rigid(mesh: Mesh, part_names: tuple[str, ...], parts: np.ndarray) -> tuple[S
     vertices, corners = mesh.vertices, mesh.faces.ravel()
     area = np.bincount(corners, np.linalg.norm(face_crosses(vertices, mesh.faces), axis=1).repeat(3), len(vertices))
     area, names = area / area.sum() + 1e-12, np.array([*part_names, "body"])
-    labels = np.where(np.isin(names[parts], MARKS) | (parts < 0), -1, parts)
+    labels = np.where(np.isin(names[parts], MARKS) | (parts < 0), -1, parts.astype(int))
     trunk = np.bincount(labels + 1, area * (labels >= 0) * (names[labels] != "wheel")).argmax() - 1
     labels = _by_patch(mesh, np.where(labels < 0, trunk, labels), part_names)
     edges = np.column_stack([corners, mesh.faces[:, [1, 2, 0]].ravel()])
