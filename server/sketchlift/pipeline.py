@@ -73,7 +73,7 @@ def lift(
     if exact:
         mesh, cloud, first = exact.mesh, cloud_on(exact.mesh, voxel), replace(first, camera=exact.lens.turn)
     elif second_pass:
-        mesh = mesh_as_drawn(poisson(cloud, voxel, options), DrawnSide(sketch.ink, first))
+        mesh = mesh_as_drawn(poisson(cloud, voxel, options), DrawnSide(sketch.ink, first, sketch.cover))
     else:
         mesh = rough_mesh(first.solid)
     light, mirrored = (onto, False) if onto else within_budget(mesh, options, None if exact else first.mirror)

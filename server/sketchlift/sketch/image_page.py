@@ -17,7 +17,7 @@ from .ink import FAINTEST, half_width, pen_marks, without_pen
 from .look import Look, Window, look_at
 from .network import PAGE_SIZE, PageNet
 from .paper import Paper, away_from, backing_for, flattened, is_dark, is_sheet, rim_of
-from .pieces import Pieces, are_trifles, blobs, completed, limbs, pieces_of, surest
+from .pieces import Pieces, are_trifles, blobs, completed, limbs, pieces_of, surest, with_whole_washes
 from .plain import hangs_together, is_pen_work, may_be_framed_or_grounded
 from .regions import enclosed, reached
 from .strays import stray_marks
@@ -164,7 +164,7 @@ class ImagePage(Page):
         pixels = window.pixels_of(self._image)
         look = look_at(flattened(pixels, self.paper.backing), self._network(), self._options.sensitivity)
         taken = look.taken & (look.marks | (look.solid > 0.5) | (look.lines > 0.3))
-        taken = taken if self._even is None else completed(taken, look.marks)
+        taken = taken if self._even is None else completed(with_whole_washes(taken, look.washed), look.marks)
         if self._clear:  # Paint on transparency is the artist's word, where the network has any of it as a subject.
             opaque = pixels[..., 3] > 127
             paint = reached(painted_in(opaque), shrunk(taken, 3))

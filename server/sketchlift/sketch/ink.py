@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from ..geometry.planes import averaged, closed, grown, labelled, shrunk
+from ..geometry.planes import averaged, blurred, closed, grown, labelled, shrunk
 from .regions import reached
 
 FAINTEST = 14  # Of 255.
 _WIDEST_PEN = 25  # In pixels of a picture that the drawing fills at 512. Wider ink is a fill.
+_RIDGE = 0.03
 _BROAD_PEN = 4  # Half of its width, likewise.
 
 
@@ -27,10 +28,12 @@ def pen_marks(picture: np.ndarray, within: np.ndarray, strictness: float) -> np.
     return _stands_out(contrast, strictness, ruling)
 
 
-def ridges(likely: np.ndarray, strong: float = 0.28) -> np.ndarray:
-    """The middles of the lines in a map of probabilities, by hysteresis and thinning."""
-    lines = likely > np.maximum(0.6 * grown(likely, 5), 0.5 * strong)
-    return skeletonize(reached(lines, likely > strong))
+def ridges(likely: np.ndarray) -> np.ndarray:
+    """The middles of the lines in a map of probabilities, by its Hessian. A patch of even doubt has none."""
+    smooth = blurred(likely, 2)
+    xx, yy, xy = (cv2.Sobel(smooth, -1, *order) for order in ((2, 0), (0, 2), (1, 1)))
+    bend = cv2.magnitude((xx - yy) / 2, xy) - (xx + yy) / 2
+    return skeletonize(reached(bend > np.maximum(0.55 * grown(bend, 5), _RIDGE / 2), bend > _RIDGE))
 
 
 def _stands_out(contrast: np.ndarray, strictness: float, ruling: float) -> np.ndarray:

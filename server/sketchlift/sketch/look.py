@@ -12,7 +12,7 @@ from .regions import reached
 
 _SURE, _POSSIBLE = 0.6, 0.25
 _TINT, _FAINT = 0.08, 0.3
-_MARKED = 0.45  # Of the edge feature: a fifth of the picture's contrast.
+_MARKED, _SMOOTH = 0.45, 0.25  # Of the edge feature: a fifth of the picture's contrast, and a sixteenth.
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,13 @@ class Window:
 class Look:
     """Rasters of one picture. It has edges at `marks`, lines of any strength at `faint`, and hue at `coloured`.
 
-    The rest are probabilities, as in `Found`.
+    It differs from its paper, with no edge at all, where it is `washed`. The rest are probabilities, as in `Found`.
     """
 
     marks: np.ndarray
     faint: np.ndarray
     coloured: np.ndarray
+    washed: np.ndarray
     subject: np.ndarray
     solid: np.ndarray
     lines: np.ndarray
@@ -91,8 +92,7 @@ def look_at(picture: np.ndarray, network: PageNet, sensitivity: float = 0.5) -> 
     padded[inner] = seen
     found = network(torch.from_numpy(padded)[None].to(network.head.weight.device))
     logits = (found.subject + leaning, found.solid, found.lines + leaning / 2)
-    red, green, blue, _, ridges, edges = cv2.split(seen)
+    red, green, blue, away, ridges, edges = cv2.split(seen)
     coloured = np.maximum(np.abs(red - green), np.abs(green - blue)) > _TINT
-    return Look(
-        edges > _MARKED, ridges > _FAINT, coloured, *(each[0, 0][inner].sigmoid().cpu().numpy() for each in logits)
-    )
+    likely = (each[0, 0][inner].sigmoid().cpu().numpy() for each in logits)
+    return Look(edges > _MARKED, ridges > _FAINT, coloured, (away > _FAINT) & (edges < _SMOOTH), *likely)

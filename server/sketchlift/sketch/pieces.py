@@ -79,6 +79,12 @@ def completed(taken: np.ndarray, marks: np.ndarray) -> np.ndarray:
     return whole
 
 
+def with_whole_washes(taken: np.ndarray, washed: np.ndarray) -> np.ndarray:
+    """A subject ends at an edge. So a stretch of smooth paint that is mostly taken, such as a brim, is no shadow."""
+    labels = labelled(washed)[0]
+    return taken | grown(washed & (means_by(labels, taken) > 0.7).take(labels) & ~taken, 5)
+
+
 def surest(taken: np.ndarray, marks: np.ndarray, likely: np.ndarray, share: float) -> np.ndarray:
     """The clusters whose marks are at least this `share` as likely to be a subject as the likeliest one's."""
     if not (marks := marks & taken).any():

@@ -9,7 +9,7 @@ from ..geometry.planes import blurred, grown, labelled, resized, shrunk, signed_
 from ..sketch.normalise import Sketch
 from ..sketch.regions import means_by
 
-_VIEW_SHARE, _PAINT = 0.7, 1.7  # The view network is too sure that what is enclosed is solid. Both are for logits.
+_VIEW_SHARE, _PAINT = 0.5, 1.45  # The view network is too sure that what is enclosed is solid. Both are for logits.
 
 
 def settled(sketch: Sketch, mask: np.ndarray) -> Sketch:
@@ -28,11 +28,18 @@ def held_to(outline: np.ndarray, cover: np.ndarray | None, thinnest: float) -> n
     """`outline` is a signed distance. Where a part or a slit has a radius below `thinnest`, it keeps its widening."""
     if cover is None:
         return outline
-    pixel, cover = 2 / len(outline), resized(cover, len(outline))
-    reach = 2 * int(thinnest / pixel + 2) + 1
-    least = blurred(signed_distance(cover > 0.7), 1) * pixel
+    reach, (least, most) = 2 * int(thinnest * len(outline) / 2 + 2) + 1, _bounds(cover, len(outline))
     held = np.maximum(outline, least - (thinnest + shrunk(least, reach)).clip(0))
-    if not (empty := cover < 0.3).any():
-        return held
-    most = blurred(signed_distance(~empty), 1) * pixel
     return np.minimum(held, most + (thinnest - grown(most, reach)).clip(0))
+
+
+def as_painted(outline: np.ndarray, cover: np.ndarray | None, slack: float) -> np.ndarray:
+    """With up to `slack` of that widening taken back, since a mesh can be thinner than its grid."""
+    if cover is None:
+        return outline
+    return outline.clip(*_bounds(cover, len(outline))).clip(outline - slack, outline + slack)
+
+
+def _bounds(cover: np.ndarray, size: int) -> list[np.ndarray]:
+    """The signed distances to what is surely solid, and to what may be."""
+    return [resized(blurred(signed_distance(cover > level), 1), size) * (2 / len(cover)) for level in (0.7, 0.3)]

@@ -18,10 +18,11 @@ _AGREE, _WALL = 0.4, 0.75  # Cosines to the drawn normal: the least that follows
 
 @dataclass(frozen=True)
 class DrawnSide:
-    """All points are in the canvas frame, and meshes have edges about a voxel long."""
+    """All points are in the canvas frame, and meshes have edges about a voxel long. `cover` is the Sketch's."""
 
     ink: np.ndarray
     first: FirstPass
+    cover: np.ndarray | None = None
 
     def shows(self, points: np.ndarray) -> np.ndarray:
         """Which of the (N, 3) points on the surface are not behind anything."""

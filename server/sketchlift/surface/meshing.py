@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..geometry.volume import Volume
+from ..solid.covered import as_painted
 from ..wire.data import Mesh
 from .contour import contoured
 from .drawn import DrawnSide
@@ -33,5 +34,5 @@ def mesh_as_drawn(field: Volume, drawn: DrawnSide) -> Mesh:
     """The mesh of a Poisson `field`, with the holes, the creases and the relief that are `drawn`."""
     contour = contoured(mended(field, drawn.first.solid))
     smooth = faired(contour, "crisp" if drawn.first.category in _BUILT else "round", drawn)
-    smooth = onto_outline(smooth, drawn.first.visible.outline, field.voxel)
+    smooth = onto_outline(smooth, as_painted(drawn.first.visible.outline, drawn.cover, 0.6 * field.voxel), field.voxel)
     return untangled(engraved_all_round(drawn, smooth), contour)

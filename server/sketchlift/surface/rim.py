@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..geometry.frames import pixel_centres, to_pixels
-from ..geometry.planes import blurred, blurred_within, sampled
+from ..geometry.planes import blurred, blurred_within, grown, sampled
 from ..geometry.raster import INK_SIZE, cells_of
 from ..geometry.triangles import fragments
 from ..geometry.vectors import face_crosses, unit
@@ -12,9 +12,9 @@ from ..wire.data import Mesh
 
 _SIZE, _FIELD = 2 * INK_SIZE, INK_SIZE // 2  # Of the raster that finds the rim, and of the one that holds the moves.
 _FURTHEST = 1.5  # In voxels. A rim that is further from the outline has left it on purpose, as for a second drawing.
-_ALONG = 20  # In points of the rim.
-_STEPS = 0.6 * 2 / INK_SIZE
-_NEAR, _INWARD = 1.2, 5  # In the field's pixels: how far a move is shared, and how far a part of it is.
+_ALONG = 11  # In points of the rim.
+_STEPS, _BROAD = 0.004, (0.08, 0.18)  # On the canvas. A part counts as broad between these radii.
+_NEAR, _INWARD = 0.8, 5  # In the field's pixels: how far a move is shared, and how far a part of it is.
 
 
 def onto_outline(mesh: Mesh, outline: np.ndarray, voxel: float) -> Mesh:
@@ -22,16 +22,17 @@ def onto_outline(mesh: Mesh, outline: np.ndarray, voxel: float) -> Mesh:
     rim = _rim_of(mesh, outline[cells_of(mesh.vertices, len(outline))] < (_FURTHEST + 1) * voxel)
     if not len(rim):
         return mesh
-    inset, *inward = sampled(np.stack([outline, *np.gradient(outline)[::-1]]), rim)
+    inset, stout, *inward = sampled(np.stack([outline, grown(outline, 25), *np.gradient(outline)[::-1]]), rim)
     inset -= 1 / _SIZE  # A raster's rim lies half of its pixel inside.
     near = np.abs(inset) < _FURTHEST * voxel
-    # Both lines have the steps of their pixels, which would streak a smooth flank. A tip misses by more than those.
+    # Both lines have the steps of their pixels, which would streak a broad flank. A tip misses by more than those.
     broad = blurred_within(near[None], _ALONG, inset[None])[0][0]
-    inset -= (inset - broad).clip(-_STEPS, _STEPS)
+    noise = np.interp(stout, _BROAD, (0, _STEPS))
+    inset -= (inset - broad).clip(-noise, noise)
     moves = np.column_stack([-inset[:, None] * unit(np.column_stack(inward)), np.ones(len(rim))])
     marks = np.zeros((_FIELD, _FIELD, 3), np.float32)
     np.add.at(marks, cells_of(rim[near], _FIELD), moves[near])
-    *field, weight = np.moveaxis(blurred(marks, _NEAR) + 0.5 * blurred(marks, _INWARD), 2, 0)
+    *field, weight = np.moveaxis(blurred(marks, _NEAR) + 0.15 * blurred(marks, _INWARD), 2, 0)
     vertices = mesh.vertices.copy()
     vertices[:, :2] += sampled(np.stack(field) / (weight + 0.08), vertices).T
     return Mesh(vertices, mesh.faces)
