@@ -17,6 +17,7 @@ _HANDLE = 32  # Pixels: the broadest.
 _SPECK, _PINHOLE, _SMALL_GAP = 9, 40, 400  # Pixels of area.
 _SURE = 0.8
 _INSET = 1.9  # Pixels from a painted edge to where the middle of its outline would be.
+_CLEAR = 5  # Pixels from that edge, within which a line is the edge itself.
 
 
 def painted_in(drawn: np.ndarray) -> np.ndarray:
@@ -58,7 +59,7 @@ def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> tuple[np.n
     doubts[0] = 0
     # The outside is empty, unless it has run into the subject through a gap in its outline.
     inside = likely > (_SURE if painted else 0.5)
-    said[0] = 0 if (inside & outside).sum() < (0.35 if painted else 0.03) * inside.sum() else UNSAID
+    said[0] = 0 if (inside & shrunk(outside, 7)).sum() < (0.35 if painted else 0.03) * inside.sum() else UNSAID
     return np.where(drawn, np.float32(1), said.take(gaps)), doubts.take(gaps)
 
 
@@ -97,4 +98,4 @@ def with_outline(lines: np.ndarray, cover: np.ndarray) -> np.ndarray:
     core = solid & (depth > _INSET)
     rim = core & ~shrunk(depth > _INSET, 3)
     thin = skeletonize(solid & ~grown(core, 3)) & ~grown(core, 7) & (depth <= _INSET)
-    return rim | thin | (lines & ((depth > 3.5 * _INSET) | (~solid & ~empty)))
+    return rim | thin | (lines & ((depth > _CLEAR) | (~solid & ~empty)))

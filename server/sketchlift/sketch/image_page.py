@@ -162,7 +162,8 @@ class ImagePage(Page):
     def _found(self, window: Window) -> tuple[Look, np.ndarray]:
         """With the marks and the solid areas of the subjects."""
         pixels = window.pixels_of(self._image)
-        look = look_at(flattened(pixels, self.paper.backing), self._network(), self._options.sensitivity)
+        picture, in_paint = flattened(pixels, self.paper.backing), not self._pen_work
+        look = look_at(picture, self._network(), self._options.sensitivity, twice=in_paint)
         taken = look.taken & (look.marks | (look.solid > 0.5) | (look.lines > 0.3))
         taken = taken if self._even is None else completed(with_whole_washes(taken, look.washed), look.marks)
         if self._clear:  # Paint on transparency is the artist's word, where the network has any of it as a subject.

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from .network import PAGE_SIZE, STRIDE, PageNet, features
+from .network import PAGE_SIZE, STRIDE, Found, PageNet, features
 from .regions import reached
 
 _SURE, _POSSIBLE = 0.6, 0.25
@@ -80,8 +80,11 @@ class Look:
 
 
 @torch.inference_mode()
-def look_at(picture: np.ndarray, network: PageNet, sensitivity: float = 0.5) -> Look:
-    """`picture` is RGB. A higher `sensitivity` makes faint marks darker, and takes more of what is in doubt."""
+def look_at(picture: np.ndarray, network: PageNet, sensitivity: float = 0.5, twice: bool = False) -> Look:
+    """`picture` is RGB. A higher `sensitivity` makes faint marks darker, and takes more of what is in doubt.
+
+    If it is looked at `twice`, its mirror image gives a second opinion.
+    """
     seen, shape = features(picture), np.array(picture.shape[:2])
     if (leaning := 8 * (sensitivity - 0.5)) > 0:
         seen = (seen * np.repeat([2**leaning, 2 ** (leaning / 2)], 3).astype(np.float32)).clip(-1, 1)
@@ -90,7 +93,10 @@ def look_at(picture: np.ndarray, network: PageNet, sensitivity: float = 0.5) -> 
     inner = np.s_[low[0] : low[0] + shape[0], low[1] : low[1] + shape[1]]
     padded = np.zeros((*room, seen.shape[2]), np.float32)
     padded[inner] = seen
-    found = network(torch.from_numpy(padded)[None].to(network.head.weight.device))
+    shown = torch.from_numpy(padded)[None].to(network.head.weight.device)
+    found = network(shown)
+    if twice:
+        found = Found(*((own + other.flip(3)) / 2 for own, other in zip(found, network(shown.flip(2)))))
     logits = (found.subject + leaning, found.solid, found.lines + leaning / 2)
     red, green, blue, away, ridges, edges = cv2.split(seen)
     coloured = np.maximum(np.abs(red - green), np.abs(green - blue)) > _TINT

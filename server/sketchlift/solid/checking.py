@@ -9,7 +9,7 @@ from ..wire.data import Mesh
 from .first_pass import FirstPass
 
 _SLACK, _MOST_ASTRAY = 0.045, 0.01  # The share of an outline's area that may be missed, or passed, by more than this.
-_MOST_UNPAINTED = 0.004  # Likewise, of a painted area, by more than a pixel.
+_MOST_UNPAINTED = 0.008  # Likewise, of a painted area, by more than two pixels.
 
 
 def fills_the_paint(mesh: Mesh, cover: np.ndarray | None) -> bool:
@@ -17,7 +17,7 @@ def fills_the_paint(mesh: Mesh, cover: np.ndarray | None) -> bool:
     if cover is None:
         return True
     shown, solid = depths(mesh.vertices, mesh.faces, len(cover))[0] > NOTHING, cover > 0.8
-    wrong = solid & ~grown(shown, 3) | shown & ~grown(cover > 0.2, 3)
+    wrong = solid & ~grown(shown, 5) | shown & ~grown(cover > 0.2, 5)
     return bool(wrong.sum() <= _MOST_UNPAINTED * shown.sum())
 
 

@@ -67,7 +67,7 @@ def _doodled(strokes: list[np.ndarray], solid: np.ndarray) -> Figure:
 
 def painted(subject: Subject, rng: Rng) -> Figure:
     """Its lines are those of its shape, and not the edges of its patterns, shades or highlights."""
-    inked = rng.random() < 0.55
+    inked = rng.random() < 0.42
     marks = int(rng.integers(4)) if inked and rng.random() < 0.4 else 0
     hand = Hand(crease=rng.uniform(42, 52), pen=1.2, marks=marks)
     posed = pose(subject, "clean", hand, rng, 2).vertices

@@ -44,7 +44,7 @@ class _Placed(NamedTuple):
 
 
 def made_page(drawn: Callable[[], Figure], coloured: Callable[[], Figure], texts: Iterator[Words], rng: Rng) -> Page:
-    in_lines = rng.random() < 0.5
+    in_lines = rng.random() < 0.36
     photo, busy = rng.random() < (0.5 if in_lines else 0.15), rng.choice([0, 0.7, 1, 1.6], p=[0.15, 0.35, 0.3, 0.2])
     zoom, placed = _laid_out(drawn if in_lines else coloured, rng)
     canvas = Canvas(paper.paper_colour(rng, photo), [each.box for each in placed])
@@ -115,7 +115,7 @@ def _seen(picture: np.ndarray, boxes: list[np.ndarray], rng: Rng) -> np.ndarray:
 
 def _laid_out(pick: Callable[[], Figure], rng: Rng) -> tuple[float, list[_Placed]]:
     """One figure seen close, one on a page, a row, or several strewn about; and their size against the page's."""
-    kind = rng.choice(["close", "page", "row", "strewn"], p=[0.42, 0.32, 0.09, 0.17])
+    kind = rng.choice(["close", "page", "row", "strewn"], p=[0.56, 0.24, 0.07, 0.13])
     count = {"row": int(rng.integers(2, 5)), "strewn": int(rng.integers(2, 7))}.get(kind, 1)
     zoom = {"close": rng.uniform(0.8, 1.08), "page": rng.uniform(0.28, 0.85), "row": rng.uniform(0.9, 1.4) / count}.get(
         kind, between(rng, 0.3, 0.8) / count**0.5

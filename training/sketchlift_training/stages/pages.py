@@ -18,9 +18,9 @@ from ..report import strips
 from ..sources import Sources, reusing
 from .stage import Batch, Stage
 
-_USES = 24  # Drawing a figure costs as much as putting it on ten pages.
+_USES = 16  # Drawing a figure costs as much as putting it on ten pages.
 _WAITING = 100
-_PICTURES, _BY_PEOPLE = 0.45, 0.35  # Of the figures in colour, and of those in lines.
+_PICTURES, _BY_PEOPLE = 0.36, 0.35  # Of the figures in colour, and of those in lines.
 
 
 def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Page]:
