@@ -59,7 +59,7 @@ def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> tuple[np.n
     doubts[0] = 0
     # The outside is empty, unless it has run into the subject through a gap in its outline.
     inside = likely > (_SURE if painted else 0.5)
-    said[0] = 0 if (inside & shrunk(outside, 7)).sum() < (0.35 if painted else 0.03) * inside.sum() else UNSAID
+    said[0] = 0 if (inside & outside).sum() < (0.35 if painted else 0.03) * inside.sum() else UNSAID
     return np.where(drawn, np.float32(1), said.take(gaps)), doubts.take(gaps)
 
 
