@@ -17,10 +17,10 @@ from .drawing.subject import Subject, prepare
 from .shapes.families import procedural_shape
 from .shapes.library import Entry, sampling_odds
 from .shapes.shape import Shape
-from .shapes.variations import combined, reshaped
+from .shapes.variations import combined, reshaped, spliced
 
 _POOL = 600
-_COMBINED = 0.08
+_COMBINED, _SPLICED = 0.08, 0.4  # Shares of the real shapes. About half of the splices are given up.
 _HELD_BACK = 40  # One in so many.
 
 Item = TypeVar("Item")
@@ -43,6 +43,7 @@ class Sources:
         self.pictures = pictures
         self.shapes, self.drawings, self.by_people, self.weights = shapes, drawings, by_people, weights
         self._shape_odds = sampling_odds(shapes) if shapes else np.zeros(0)
+        self._categories = np.array([entry.category or "" for entry in shapes])
         counts = Counter(drawing.subject for drawing in drawings)
         self._drawing_odds = np.cumsum([counts[drawing.subject] ** -0.5 for drawing in drawings])
 
@@ -56,12 +57,17 @@ class Sources:
     def _subject(self, rng: np.random.Generator, real: float) -> Subject:
         if not self.shapes or rng.random() >= real:
             return prepare(procedural_shape(rng))
-        shape = self._real(rng)
-        return prepare(combined(shape, self._real(rng), rng) if rng.random() < _COMBINED else shape)
+        shape, luck = self._real(rng), rng.random()
+        if luck < _COMBINED:
+            shape = combined(shape, self._real(rng), rng)
+        elif luck < _COMBINED + _SPLICED and shape.category:
+            alike = self._categories == shape.category
+            shape = next(filter(None, (spliced(shape, self._real(rng, alike), rng) for _ in range(3))), shape)
+        return prepare(shape)
 
-    def _real(self, rng: np.random.Generator) -> Shape:
-        if self._shape_odds.any():
-            chosen = rng.choice(len(self.shapes), p=self._shape_odds / self._shape_odds.sum())
+    def _real(self, rng: np.random.Generator, among: np.ndarray | bool = True) -> Shape:
+        if (odds := self._shape_odds * among).any():
+            chosen = rng.choice(len(self.shapes), p=odds / odds.sum())
             try:
                 return reshaped(self.shapes[chosen].load(), rng)
             except InputError as error:

@@ -65,6 +65,7 @@ class Run:
     precision: str | None
     compile: bool
     pictures: Path | None = None
+    lean: bool = False
 
 
 def _samples(stage: Stage, sources: Sources, seed: list[int], worker: int) -> Iterator[Any]:
@@ -144,9 +145,9 @@ def _sources(run: Run) -> list[Sources]:
 def _first_weights(run: Run, kind: type[Network]) -> tuple[Network, int]:
     """A run that is already in the output folder always goes on, so that it is never overwritten."""
     torch.manual_seed(0)
-    sizes = {name: size for name in ("width", "depth", "wider", "finer") if (size := getattr(run, name))}
-    if kind is not ViewNet and sizes.keys() & {"wider", "finer"}:
-        raise InputError("--wider and --finer are for the view network.")
+    sizes = {name: int(size) for name in ("width", "depth", "wider", "finer", "lean") if (size := getattr(run, name))}
+    if kind is not ViewNet and sizes.keys() & {"wider", "finer", "lean"}:
+        raise InputError("--wider, --finer and --lean are for the view network.")
     if weights_file(kind, run.output).exists():
         print(f"Resuming {weights_file(kind, run.output)}", file=sys.stderr)
         network, seen = load_network(kind, run.output)

@@ -177,6 +177,7 @@ def parser() -> argparse.ArgumentParser:
     add("--depth", type=_positive(int), metavar="N", help="the network's depth; a trained view network grows to it")
     add("--wider", type=_positive(int), metavar="N", help="grow the view network to N more channels at its finest")
     add("--finer", type=_positive(int), metavar="N", help="grow the view network to N blocks at its maps' own size")
+    add("--lean", action="store_true", help="teach the view network a shorter way, for previews")
     add("--batch", type=_positive(int), default=32, metavar="N", help="samples a step in each process (32)")
     add("--rate", type=_positive(float), help="the peak learning rate (default: gentle, unless from scratch)")
     add("--cooldown", type=share, default=0.8, metavar="SHARE", help="last share of the time, over which it falls to 0")

@@ -56,6 +56,19 @@ class Attention(nn.Module):
         return x + self.mlp(x)
 
 
+def _unless(skip: Tensor | bool, block: nn.Module, x: Tensor) -> Tensor:
+    """A residual block, which all samples `skip`, or none, or those of a (B,) tensor."""
+    if isinstance(skip, bool):
+        return x if skip else block(x)
+    return torch.where(skip.view(-1, *[1] * (x.ndim - 1)), x, block(x))
+
+
+def _attended(layers: nn.Sequential, x: Tensor, quick: Tensor | bool) -> Tensor:
+    for number, layer in enumerate(layers):
+        x = _unless(quick, layer, x) if number % 2 and isinstance(layer, Attention) else layer(x)
+    return x
+
+
 class Mixer(nn.Module):
     """Attention among the pixels of a feature map, so that a leg can find its foot and its twin."""
 
@@ -64,8 +77,8 @@ class Mixer(nn.Module):
         self.position = nn.Parameter(0.5 * torch.randn(size**2, width))
         self.layers = nn.Sequential(*[Attention(width, 3) for _ in range(layers)])
 
-    def forward(self, x: Tensor) -> Tensor:
-        return self.layers(x.flatten(2).mT + self.position).mT.unflatten(2, x.shape[2:])
+    def forward(self, x: Tensor, quick: Tensor | bool) -> Tensor:
+        return _attended(self.layers, x.flatten(2).mT + self.position, quick).mT.unflatten(2, x.shape[2:])
 
 
 class SideRows(nn.Module):
@@ -110,20 +123,20 @@ class ViewNet(Network):
 
     At a sixteenth there are `mixing` more, on the way down and again on the way up. A trained network
     can be given `wider` more channels at its finest level and twice that at the next, and `finer` blocks that correct
-    the maps at their own size.
+    the maps at their own size. One that is `lean` has also learned to do with two thirds of the work, for previews.
     """
 
     stage = "views"
 
-    def __init__(self, width: int = 48, depth: int = 6, mixing: int = 2, wider: int = 0, finer: int = 0) -> None:
-        super().__init__(width=width, depth=depth, mixing=mixing, wider=wider, finer=finer)
+    def __init__(
+        self, width: int = 48, depth: int = 6, mixing: int = 2, wider: int = 0, finer: int = 0, lean: int = 0
+    ) -> None:
+        super().__init__(width=width, depth=depth, mixing=mixing, wider=wider, finer=finer, lean=lean)
         fine, middle, coarse, token = width + wider, 2 * (width + wider), 3 * width, 6 * width
         self.stem = conv(16, fine)
         self.side = SideRows(fine)
         self.down = nn.ModuleList([down(fine, middle), down(middle, coarse)])
-        self.mixers = nn.ModuleList(
-            Mixer(coarse, INK_SIZE // 16, mixing) if mixing else nn.Identity() for _ in ("down", "up")
-        )
+        self.mixers = nn.ModuleList(Mixer(coarse, INK_SIZE // 16, mixing) for _ in range(2 if mixing else 0))
         self.to_tokens = nn.Sequential(nn.ReLU(), conv(coarse, token, 3, 2))
         self.position = nn.Parameter(0.5 * torch.randn(1 + (INK_SIZE // 32) ** 2, token))
         self.category_hint = nn.Embedding(len(CATEGORIES) + 1, token, padding_idx=0)
@@ -135,19 +148,27 @@ class ViewNet(Network):
         nn.init.zeros_(self.maps.weight)
         self.finer = nn.ModuleList(Finer(CHANNELS) for _ in range(finer))
 
-    def forward(self, ink: Tensor, side: Tensor, category: Tensor, view: Tensor) -> Prediction:
-        """`ink` and `side` are (B, 1, INK_SIZE, INK_SIZE); the hints are (B,) indices, -1 where there is none."""
-        x = self.stem(patches(ink)) + self.side(side)
-        skips = [x]
-        for halve in self.down:
-            skips.append(halve(skips[-1]))
-        skips[-1] = self.mixers[0](skips[-1])
+    def forward(
+        self, ink: Tensor, side: Tensor, category: Tensor, view: Tensor, quick: Tensor | bool = False
+    ) -> Prediction:
+        """`ink` and `side` are (B, 1, INK_SIZE, INK_SIZE); the hints are (B,) indices, -1 where there is none.
+
+        What is `quick` skips every second attention layer and the coarsest residual blocks, if the network is lean.
+        """
+        quick = quick if self.config["lean"] else False
+        skips = [self.stem(patches(ink)) + self.side(side)]
+        skips.append(self.down[0](skips[0]))
+        rectify, halve, refine = self.down[1].children()
+        x = _unless(quick, refine, halve(rectify(skips[1])))
+        skips.append(self.mixers[0](x, quick) if self.mixers else x)
         grid = self.to_tokens(skips[-1])
         tokens = F.pad(grid.flatten(2).transpose(1, 2), (0, 0, 1, 0)) + self.position
         hints = self.category_hint(category + 1) + self.view_hint(view + 1)
-        tokens = self.attention(tokens + 0.3 * hints[:, None])
+        tokens = _attended(self.attention, tokens + 0.3 * hints[:, None], quick)
         x = tokens[:, 1:].transpose(1, 2).unflatten(2, grid.shape[2:]).contiguous(memory_format=torch.channels_last)
-        x = self.mixers[1](self.up[0](x, skips.pop()))
+        spread, refine = self.up[0].children()
+        x = _unless(quick, refine, spread(x) + skips.pop())
+        x = self.mixers[1](x, quick) if self.mixers else x
         for up in self.up[1:]:
             x = up(x, skips.pop())
         maps = F.pixel_shuffle(self.maps(x).contiguous(), 2)

@@ -63,7 +63,7 @@ def read(network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[
     view_hint = [VIEWS.index(view) if view in VIEWS else -1] * len(pairs)
     hints = torch.tensor([category_hint, view_hint], device=device)
     with fast_arithmetic(device):
-        out = network(ink, beside, *hints)
+        out = network(ink, beside, *hints, quick=quick)
 
     seen = out.probable().stacked().cpu()
     azimuths = torch.stack([a.flip(0).roll(1) if look.mirrored else a for a, look in zip(out.azimuth, looks)])

@@ -46,7 +46,13 @@ def pick_hand(rng: np.random.Generator, style: str) -> Hand:
         return rng.uniform(low, high) if rng.random() < share else 0
 
     if style == "clean":
-        return Hand(crease=32 + 55 * rng.random() ** 1.6, seams=rng.random() < 0.7, pen=some(0.7, 1, 2.2))
+        return Hand(
+            crease=32 + 55 * rng.random() ** 1.8,
+            step=0.012 + some(0.6, 0, 0.04),
+            seams=rng.random() < 0.7,
+            shortest=int(rng.integers(1, 5)),
+            pen=some(0.6, 1, 2),
+        )
     if style == "rough":
         return Hand(
             crease=rng.uniform(35, 88),

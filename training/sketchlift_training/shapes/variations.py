@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
+from trimesh.intersections import slice_faces_plane
 
 from .shape import PARTS, Shape, centred
 
 _ALIVE = ("human", "quadruped", "creature", "plant", "food")
 _BOXY = ("building", "chair", "furniture", "table", "vehicle", "airplane")
+_LONG = ("airplane", "gun", "quadruped", "vehicle")
 _ANY_WAY_UP = ("food", "prop", "tool")
 
 
@@ -24,7 +26,9 @@ def reshaped(shape: Shape, rng: np.random.Generator) -> Shape:
     if shape.category in _ALIVE:
         v[:, ::2] *= np.exp(rng.normal(0, 0.07) * np.sin(rng.uniform(2, 5) * y + rng.uniform(0, 7)))[:, None]
         v[:, 2] += rng.normal(0, 0.06) * y**2
-    if shape.category in _BOXY or shape.category in ("gun", "quadruped"):
+    if shape.category not in ("building", "chair", "furniture", "human", "lamp", "table", "vessel"):
+        v[:, :2] *= np.exp(rng.normal(0, 0.1, 2) * v[:, 2:])
+    if shape.category in _BOXY or shape.category in ("creature", "gun", "prop", "quadruped", "tool"):
         v[:, 0] = np.sign(v[:, 0]) * (_respaced(np.r_[0, np.abs(v[:, 0])], rng, 0.15)[1:])
         v[:, 2] = _respaced(v[:, 2], rng, 0.18)
     v *= np.exp(rng.normal(0, 0.07 if shape.category in _BOXY else 0.025, 3)) * [rng.choice([-1, 1]), 1, 1]
@@ -45,6 +49,28 @@ def combined(base: Shape, extra: Shape, rng: np.random.Generator) -> Shape:
     starts = np.cumsum([0, *map(len, pieces)])
     faces = np.concatenate([(extra if k else base).faces + starts[k] for k in range(len(pieces))])
     return Shape(np.concatenate(pieces), faces, np.zeros(len(faces), np.uint8), None)
+
+
+def spliced(first: Shape, second: Shape, rng: np.random.Generator) -> Shape | None:
+    """The foot or the rear of one, and the rest of another of its kind. None if they are too unlike there."""
+    axis, level = 2 if first.category in _LONG else 1, rng.uniform(-0.45, 0.55)
+    (low, low_faces), (high, high_faces) = (_half(*each, axis, level) for each in ((first, -1), (second, 1)))
+    cuts = [each[np.abs(each[:, axis] - level) < 1e-6] for each in (low, high)]
+    if min(map(len, cuts)) < 3:
+        return None
+    (wanted, given), (middle, own) = [np.ptp(c, axis=0) + 0.02 for c in cuts], [c.min(0) + c.max(0) for c in cuts]
+    if np.abs(np.log(wanted / given)).max() > 0.5:
+        return None
+    vertices = np.concatenate([low, (high - own / 2) * wanted / given + middle / 2])
+    faces = np.concatenate([low_faces, high_faces + len(low)])
+    return Shape(vertices, faces, np.zeros(len(faces), np.uint8), first.category)
+
+
+def _half(shape: Shape, way: int, axis: int, level: float) -> tuple[np.ndarray, np.ndarray]:
+    """The vertices and faces on one side of a level, once the shape runs from -1 to 1 along the axis."""
+    vertices, along = centred(shape.vertices.astype(float)), np.eye(3)[axis]
+    vertices /= max(vertices[:, axis].max(), 0.01 * vertices.max())
+    return slice_faces_plane(vertices, shape.faces.astype(np.int64), way * along, level * along)[:2]
 
 
 def _unit(shape: Shape) -> np.ndarray:

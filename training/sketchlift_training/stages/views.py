@@ -18,11 +18,12 @@ from ..sources import Sources
 from .stage import Batch, Stage
 from .views_losses import losses
 
+_QUICK = 5  # One sample in so many takes the short way through a lean network.
 _TAUGHT_MOST = ("airplane", "chair", "vessel")  # Those whose part labels say something about depth or holes.
 
 
 def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Sample]:
-    subjects = sources.subjects(rng, real=0.55, uses=7)
+    subjects = sources.subjects(rng, real=0.66, uses=7)
     kinds = [kind for name in _TAUGHT_MOST if (kind := [d for d in sources.drawings if d.parts and d.category == name])]
     while True:
         if not sources.drawings or rng.random() >= sources.by_people:
@@ -44,7 +45,8 @@ def _half_mirrored(batch: Batch) -> Batch:
 
 def _predict(network: ViewNet, batch: Batch) -> Prediction:
     ink, side = (batch[name][:, None].float() for name in ("ink", "side"))
-    return network(ink, side, batch["category_hint"], batch["view_hint"])
+    quick = network.training and torch.arange(len(ink), device=ink.device) % _QUICK == 0
+    return network(ink, side, batch["category_hint"], batch["view_hint"], quick)
 
 
 def _sheet(out: Prediction, batch: Batch) -> Image.Image:

@@ -43,7 +43,7 @@ def losses(out: Prediction, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         "layers": 0.7 * (layered_error * weight * (1 + 0.6 * layered)).sum()
         + 3 * (((far_error - offset).abs() + (maps.far_thickness - true.far_thickness).abs()) * two).sum()
         + slope_error(far_error, layered, two, {2: 2}),
-        "normal": ((0.8 * toward + 0.3 * away) * weight).sum(),
+        "normal": ((1.4 * toward + 0.4 * away) * weight).sum(),
         "category": 0.08
         * F.cross_entropy(out.category, batch["category"], ignore_index=-1, reduction="sum")
         / len(hit),
