@@ -1,4 +1,4 @@
-# Sourced by the other scripts: makes a virtual environment in the checkout and installs Sketchlift in it.
+# Sourced by the other scripts: makes virtual environments in the checkout and installs Sketchlift in them.
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 
@@ -10,24 +10,25 @@ debian_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends "$@"
 }
 
-# environment FOLDER PYTHON PIP_ARGUMENTS...
-environment() {
-    local folder=$1 python=$2
-    shift 2
-    if [ ! -x "$folder/bin/pip" ]; then
-        if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            echo "Sketchlift needs Python 3.11 or later: set PYTHON to one." >&2
-            exit 1
-        fi
-        "$python" -c 'import ensurepip' 2>/dev/null || debian_packages "$(basename "$python")-venv"
-        "$python" -m venv "$folder"
+# uv finds or fetches each Python, and keeps one copy of what the environments share.
+if ! uv=$(command -v uv); then
+    uv=.venv-uv/bin/uv
+    if [ ! -x $uv ]; then
+        python3 -c 'import ensurepip' 2>/dev/null || debian_packages python3-venv
+        python3 -m venv .venv-uv
+        .venv-uv/bin/pip install -q uv
     fi
-    # By default, the version of torch that Set Up installs, and that the figures in the docs were measured with.
-    local wanted torch=torch==${TORCH:-2.13.0}
-    wanted=$(echo "$torch" "$@" | cat - pyproject.toml | cksum)
+fi
+
+# environment FOLDER PYTHON_VERSION REQUIREMENTS...
+environment() {
+    local folder=$1 version=$2 wanted
+    shift 2
+    wanted=$(echo "$version" "$TORCH" "$@" | cat - pyproject.toml | cksum)
     if ! grep -qsx "$wanted" "$folder/installed"; then
-        "$folder/bin/pip" install "$torch" "$@"
+        # Pyenv would otherwise hide every version but that of .python-version.
+        PYENV_VERSION=$version "$uv" venv -q --clear --seed --python "$version" "$folder"
+        "$uv" pip install --python "$folder" "torch${TORCH:+==$TORCH}" "$@"
         echo "$wanted" >"$folder/installed"
     fi
-    . "$folder/bin/activate"
 }

@@ -57,7 +57,7 @@ def one_request(remote: Remote, requests: Requests, number: int) -> str:
         return send_junk(remote.address, rng)
     try:
         if act == "cancel":
-            with contextlib.closing(Call(remote, requests.numbered(rng.choice(list(SHARES)), number))) as call:
+            with contextlib.closing(Call(remote, requests.numbered(str(rng.choice(list(SHARES))), number))) as call:
                 while call.server is None:
                     call.poll(0.1)
             return "cancelled"

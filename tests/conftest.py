@@ -1,10 +1,5 @@
-import sys
-
 import pytest
 from helpers import run, serving
-
-# A CUDA build of torch loads Triton for any optimiser, and that crashes in a process that has run Blender.
-sys.modules["triton"] = None
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -140,8 +139,7 @@ const validator = require("gltf-validator"), fs = require("fs");
 Promise.all(process.argv.slice(1).map(path => validator.validateBytes(new Uint8Array(fs.readFileSync(path)))))
     .then(reports => console.log(JSON.stringify(reports.flatMap(report => report.issues.messages))));
 """
-    environment = os.environ | {"NODE_PATH": str(Path(sys.prefix, "node_modules"))}
-    said = subprocess.run(["node", "-e", script, *paths], env=environment, capture_output=True, check=True).stdout
+    said = subprocess.run(["node", "-e", script, *paths], capture_output=True, check=True).stdout
     return [message for message in json.loads(said) if message["severity"] < 2]
 
 

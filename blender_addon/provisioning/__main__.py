@@ -28,7 +28,7 @@ _children: list["subprocess.Popen[str]"] = []
 
 @dataclass(frozen=True)
 class Order:
-    """`wheel` is Sketchlift's and `pip` is pip's. A renewal has no `device`, and keeps the build that is there."""
+    """`wheel` is Sketchlift's and `pip` is pip's. A renewal has no `device`, and keeps to the same kind."""
 
     home: str
     wheel: str
@@ -41,11 +41,12 @@ def set_up(order: Order) -> None:
     home, own = Path(order.home), Path(order.wheel)
     environment, needs = Environment(home), _needs(own)
     stamp = environment.stamp()
-    build = stamp["build"] if order.device is None else build_for(order.device)
+    build = stamp.get("build", "")
     must_resolve = order.device is not None or stamp.get("needs") != needs
     if must_resolve:
         if not order.online:
             raise SetUpError("The server needs a download, so allow online access and press Set Up.")
+        build = build_for(order.device or ("cpu" if build == "cpu" else "auto"))
         _bring_libraries(_resolved(order, build), environment, home / "downloads", build)
     _say(message="Unpacking Sketchlift…", share=0.9)
     environment.set_stamp(build=build, **{} if must_resolve else {"needs": needs})

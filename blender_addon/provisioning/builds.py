@@ -5,10 +5,9 @@ import platform
 import subprocess
 import sys
 
-TORCH = "2.13.0"
+TORCH = "2.16.0"
 _INDEX = "https://download.pytorch.org/whl"
-# Each CUDA build, with the oldest driver and the oldest and newest compute capability that it runs on.
-_CUDA_BUILDS = (("cu130", 580, 7.5, 99.0), ("cu126", 528, 5.0, 9.0))
+_CUDA, _OLDEST_DRIVER, _OLDEST_CARD = "cu132", 580, 7.5  # The last is a compute capability.
 
 
 def obstacle() -> str:
@@ -23,10 +22,7 @@ def build_for(device: str) -> str:
     if sys.platform == "darwin":
         return ""
     cards = [] if device == "cpu" else _cards()
-    for name, oldest_driver, oldest, newest in _CUDA_BUILDS:
-        if cards and cards[0][0] >= oldest_driver and oldest <= cards[0][1] <= newest:
-            return name
-    return "cpu"
+    return _CUDA if cards and cards[0][0] >= _OLDEST_DRIVER and cards[0][1] >= _OLDEST_CARD else "cpu"
 
 
 def pip_arguments(build: str) -> list[str]:

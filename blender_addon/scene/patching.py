@@ -37,13 +37,13 @@ class Patchwork:
         yield None
         with _as_mesh(self.bmesh) as mesh:
             vertices, corners = (read_or(mesh, name, np.zeros(0, int)) for name in ("position", ".corner_vert"))
-            self._triangles, self._polygons = (np.empty(k * len(mesh.loop_triangles), np.int32) for k in (3, 1))
-            mesh.loop_triangles.foreach_get("loops", self._triangles)
+            loops, self._polygons = (np.empty(k * len(mesh.loop_triangles), np.int32) for k in (3, 1))
+            mesh.loop_triangles.foreach_get("loops", loops)
             mesh.loop_triangle_polygons.foreach_get("value", self._polygons)
             uvs = {name: read_or(mesh, name, np.zeros((0, 2))) for name in mesh.uv_layers.keys()}  # noqa: SIM118
             creases, edges = read(mesh, SHARP), read_or(mesh, ".corner_edge", corners)
         yield None
-        self._triangles = triangles = self._triangles.reshape(-1, 3)
+        self._triangles = triangles = loops.reshape(-1, 3)
         self._uvs = {name: values.take(triangles, 0) for name, values in uvs.items()}
         self._vertices, self._faces, sharp = vertices.reshape(-1, 3), corners.take(triangles), None
         if creases is not None:  # A diagonal may pass for a crease here: the old edges' own marks are what is copied.

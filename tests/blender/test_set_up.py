@@ -165,11 +165,10 @@ def test_a_damaged_download_is_thrown_away(addon, index, tmp_path):
 @pytest.mark.parametrize(
     ("card", "device", "build"),
     [
-        ("581.29, 8.6", "auto", "cu130"),
+        ("581.29, 8.6", "auto", "cu132"),
         ("581.29, 8.6", "cpu", "cpu"),
-        ("581.29, 6.1", "auto", "cu126"),
-        ("550.54.15, 8.9", "cuda", "cu126"),
-        ("570.10, 12.0", "auto", "cpu"),
+        ("581.29, 6.1", "auto", "cpu"),
+        ("550.54.15, 8.9", "cuda", "cpu"),
         ("470.256.02, 3.5", "auto", "cpu"),
         ("No devices were found", "auto", "cpu"),
     ],
@@ -187,7 +186,7 @@ def test_a_machine_that_torch_is_not_built_for_is_sent_to_another(installed, mon
         bpy.ops.sketchlift.set_up()
 
 
-@pytest.mark.parametrize("minor", [11, 12, 13, 14])
+@pytest.mark.parametrize("minor", [11, 12, 13, 14, 15])
 def test_the_zip_has_wheels_for_each_python_that_blenders_are_built_on(extension_zip, minor):
     fitting = set(cpython_tags((3, minor)))
     names = [Path(name).name for name in zipfile.ZipFile(extension_zip).namelist() if name.startswith("wheels/")]

@@ -16,7 +16,7 @@ def hosts(patches: np.ndarray, colours: np.ndarray, turning: np.ndarray) -> tupl
     `turning` is where its surface turns away from the viewer.
     """
     count, pixel, padded = len(colours), 2 / len(patches), np.pad(patches, 1, constant_values=-1) % (len(colours) + 1)
-    borders = np.zeros((count + 1) ** 2)
+    borders: np.ndarray = np.zeros((count + 1) ** 2)
     for a, b in ((padded[1:], padded[:-1]), (padded[:, 1:], padded[:, :-1])):
         differ = a != b
         borders += pixel * np.bincount(a[differ] * (count + 1) + b[differ], minlength=len(borders))
@@ -72,7 +72,7 @@ def hosts(patches: np.ndarray, colours: np.ndarray, turning: np.ndarray) -> tupl
             if other is not None and not goes_round(patch):
                 join(patch, other, True)
         join_alike()
-    is_small = (areas[host] < _SMALL * whole) & ~np.array([goes_round(each) for each in host])
+    is_small = (areas[host] < _SMALL * whole) & ~np.array([goes_round(each) for each in host.tolist()])
     return np.unique(host, return_inverse=True)[1], is_mark, is_small
 
 

@@ -24,7 +24,7 @@ PLATFORMS = {
     "windows-x64": ("win_amd64",),
     "windows-arm64": ("win_arm64",),
 }
-_PYTHONS = ("3.11", "3.12", "3.13", "3.14")  # A distribution builds Blender on its own Python.
+_PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")  # A distribution builds Blender on its own Python.
 _REQUIREMENTS = ("pyzmq>=27,<28", "msgpack>=1.1,<2")
 _PIP = "pip>=25.3,<27"  # Set Up runs it. Older ones download each wheel merely to choose it.
 

@@ -94,7 +94,7 @@ def _end_roots(path: Path, touching: np.ndarray, sight: Sight) -> np.ndarray:
         line, depth = path.points[::way], inside[::way]
         out = np.flatnonzero(depth < 0)
         beside = bool(len(out)) and depth[: out[0] + 1].max() < overshoot and (inside < 0).mean() > 0.25
-        roots.append(_roots(line[out[:1]] if beside else line[:1], beside, sight))
+        roots.append(_roots(line[out[:1]] if beside else line[:1], bool(beside), sight))
     return np.vstack([np.zeros((0, 4)), *roots])
 
 
@@ -104,7 +104,7 @@ def _loop_roots(path: Path, sight: Sight, reach: float) -> np.ndarray:
         return np.zeros((0, 4))
     beside = (inside < 0).mean() > 0.3
     near = np.abs(inside) < np.abs(inside).min() + 0.03 if beside else inside > 0
-    return _roots(path.points[near][:: near.sum() // 16 + 1], beside, sight)
+    return _roots(path.points[near][:: near.sum() // 16 + 1], bool(beside), sight)
 
 
 def _roots(points: np.ndarray, beside: bool, sight: Sight) -> np.ndarray:

@@ -150,7 +150,7 @@ def _stepped(parts: list[_Part]) -> list[_Part]:
             if len(seam) and len(part.levels) == len(other.levels) == 1:
                 ledge = min(_LEDGE, 0.25 * min(part.depth, other.depth))
                 if abs(part.depth - other.depth) < 2 * ledge:
-                    along = np.ptp(seam, axis=0).argmax()
+                    along = int(np.ptp(seam, axis=0).argmax())
                     wide, narrow = sorted((part, other), key=lambda each: -each.area.any(1 - along).sum())
                     wide.levels = [narrow.levels[0] + [-ledge, ledge]]
     return parts

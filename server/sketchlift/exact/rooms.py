@@ -25,7 +25,8 @@ def rooms_of(ink: Ink) -> np.ndarray:
     """
     height = blurred(depth_in(~mark(ink.lines.subdivided(PIXEL / 2).points, SIZE)), 0.6)
     index = np.arange(SIZE * SIZE).reshape(SIZE, SIZE)
-    around, indices, top, uphill = np.pad(height, 1), np.pad(index, 1), grown(height, 3), index
+    around, indices, top = np.pad(height, 1), np.pad(index, 1), grown(height, 3)
+    uphill: np.ndarray = index
     for row, column in np.ndindex(3, 3):
         beside = np.s_[row : row + SIZE, column : column + SIZE]
         uphill = np.where(around[beside] == top, indices[beside], uphill)

@@ -33,7 +33,7 @@ class Sweep(Form):
 
     def equal(self) -> Pairs:
         flat = np.flatnonzero(np.ptp(self.controls, axis=0) == 0)
-        return [(axis, 3 * k + axis) for axis in flat for k in range(1, len(self.controls))]
+        return [(axis, 3 * k + axis) for axis in flat.tolist() for k in range(1, len(self.controls))]
 
     def shaped(self, values: np.ndarray) -> Self:
         return replace(self, controls=values[:-2].reshape(-1, 3), radii=values[-2:])

@@ -85,7 +85,6 @@ def spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     """(..., R, C) values, with each pixel that is not `known` taking those of the nearest that is."""
     if not known.any():
         return values
-    nearest = cv2.distanceTransformWithLabels((~known).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)[
-        1
-    ]
+    unknown = (~known).view(np.uint8)
+    nearest: np.ndarray = cv2.distanceTransformWithLabels(unknown, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)[1]
     return values.reshape(*values.shape[:-2], -1).take(np.flatnonzero(known).take(nearest - 1), -1)

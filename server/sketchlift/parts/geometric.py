@@ -22,5 +22,5 @@ def geometric_groups(samples: Lines) -> np.ndarray:
     limbs = labelled(shape & (cores == 0))[0]
     groups = np.where(limbs > 0, limbs + count, cores)
     sizes = np.bincount(groups.ravel())
-    large = (groups > 0) & (sizes[groups] >= min(14, sizes[1:].max()))
+    large = (groups > 0) & (sizes[groups] >= min(14, int(sizes[1:].max())))
     return spread(groups, large)[cells_of(samples.points, _SIZE)]

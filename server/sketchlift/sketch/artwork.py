@@ -97,7 +97,8 @@ def _light_on(paper: Paper, window: np.ndarray, size: int) -> np.ndarray:
 def _without_paper(picture: np.ndarray, paper: np.ndarray, dark: bool) -> np.ndarray:
     """Light lines on dark paper come out as dark lines, of the same hue, on white."""
     cleaned = cv2.divide(255 - picture if dark else picture, paper, scale=255)
-    grain = np.interp(np.arange(256), _GRAIN, (0, 1)).astype(np.float32).take(np.minimum.reduce(cv2.split(cleaned)))
+    lightness: np.ndarray = np.minimum.reduce(cv2.split(cleaned))
+    grain = np.interp(np.arange(256), _GRAIN, (0, 1)).astype(np.float32)[lightness]
     cleaned = cv2.blendLinear(cleaned, np.full_like(cleaned, 255), 1 - grain, grain)
     if not dark:
         return cleaned

@@ -93,7 +93,7 @@ def eight_bit(image: Image.Image) -> Image.Image:
     """The image in mode L, RGB or RGBA."""
     if image.mode.startswith(("I", "F")):
         values = np.nan_to_num(np.asarray(image, np.float32))
-        return Image.fromarray((values.clip(0) * (255 / max(values.max(), 1e-9))).astype(np.uint8))
+        return Image.fromarray((values.clip(0) * (255 / values.max(initial=1e-9))).astype(np.uint8))
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     return image if image.mode == mode else image.convert(mode)
 

@@ -52,7 +52,7 @@ def clusters(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     largest = int(sizes.argmax())
     hull = cv2.convexHull(cv2.findNonZero((labels == largest).view(np.uint8)))
     inner = np.array([cv2.pointPolygonTest(hull, middle, False) > 0 for middle in middles.tolist()]) & (sizes > 0)
-    return np.where(inner, largest, np.arange(count)).astype(np.int32)[labels] * marks, sizes
+    return np.where(inner, largest, np.arange(count)).astype(np.int32).take(np.asarray(labels, np.int32)) * marks, sizes
 
 
 def voted_in(marks: np.ndarray, likely: np.ndarray) -> np.ndarray:

@@ -80,7 +80,7 @@ def _found(
     at = cells_of(dense.points, size)
     if apart or ground.any():  # Most drawings need no network.
         ink = cv2.resize(grown(_raster(dense, own, 2 * size).view(np.uint8) * np.uint8(255), 2), (size, size))
-        likely = look_at(cv2.cvtColor(~ink, cv2.COLOR_GRAY2RGB), network()).subject
+        likely = look_at(cv2.cvtColor(255 - ink, cv2.COLOR_GRAY2RGB), network()).subject
         # A ground line is told by its ends, since its middle may be where the subject stands.
         along = (np.arange(len(dense.points)) - dense.first[dense.owner]) / dense.counts[dense.owner]
         ends = (along < 0.1, along > 0.9)

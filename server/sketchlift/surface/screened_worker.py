@@ -26,7 +26,7 @@ def main() -> None:
     # Exact distances are slow, and matter only beside the surface.
     beside = np.any([inside != np.roll(inside, way, axis) for axis in range(3) for way in (1, -1)], 0)
     distance = np.ones(inside.shape, np.float32)
-    distance[beside] = scene.compute_distance(grid[beside]).numpy() + 1e-3
+    distance[beside] = scene.compute_distance(o3d.core.Tensor.from_numpy(grid[beside])).numpy() + 1e-3
     content = io.BytesIO()
     np.save(content, np.where(inside, distance, -distance))
     with answer:

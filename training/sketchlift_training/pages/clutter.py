@@ -8,7 +8,7 @@ import numpy as np
 from sketchlift.geometry.planes import blurred
 
 from .canvas import SIZE, Canvas, Pen, stroked
-from .dice import Rng, between, clouds, colour, ring, turn
+from .dice import Rng, between, clouds, colour, one_of, ring, turn
 from .writing import HEIGHT, Words
 
 Strokes = list[np.ndarray]
@@ -23,15 +23,14 @@ def _line(start: np.ndarray, end: np.ndarray, rng: Rng, wobble: float) -> np.nda
 def ground(box: np.ndarray, rng: Rng) -> Strokes:
     """A line under a figure or behind its feet, perhaps gone over twice, with grass or hatching."""
     (left, top), (right, bottom) = box
-    width, height, wobble = max(right - left, 0.6 * (bottom - top)), bottom - top, rng.choice([0, 0.3, 0.7, 1.3])
-    y = bottom + rng.choice(
-        [rng.normal(-1.5, 1), rng.normal(-1.5, 1), rng.uniform(0, 0.08) * height, -rng.uniform(0, 0.2) * height]
-    )
-    reach = width * rng.uniform(0.12, 0.5, 2) * rng.choice([1, 1, 4])
+    width, height, wobble = max(right - left, 0.6 * (bottom - top)), bottom - top, one_of(rng, [0, 0.3, 0.7, 1.3])
+    under, behind = rng.uniform(0, 0.08) * height, -rng.uniform(0, 0.2) * height
+    y = bottom + one_of(rng, [rng.normal(-1.5, 1), under, behind], [0.5, 0.25, 0.25])
+    reach = width * rng.uniform(0.12, 0.5, 2) * one_of(rng, [1, 1, 4])
     start, end = np.array([left - reach[0], y]), np.array([right + reach[1], y + rng.normal(0, 2) * (wobble > 0)])
     strokes = [_line(start, end, rng, wobble) for _ in range(1 + (rng.random() < 0.15))]
     if rng.random() < 0.25:
-        lean = rng.choice([-1, 1]) * np.array([rng.uniform(-0.6, 0.6), 1]) * height * rng.uniform(0.03, 0.08)
+        lean = one_of(rng, [-1, 1]) * np.array([rng.uniform(-0.6, 0.6), 1]) * height * rng.uniform(0.03, 0.08)
         roots = strokes[0][rng.integers(40, size=rng.integers(5, 30))]
         strokes += [np.array([root, root + lean + rng.normal(0, 1, 2)]) for root in roots]
     return strokes
@@ -61,7 +60,7 @@ def guides(boxes: list[np.ndarray], rng: Rng) -> Strokes:
         return [
             np.array([[x, y], [x + 0.6 * dash, y]]) for y in ys for x in np.arange(left - reach, right + reach, dash)
         ]
-    wobble = rng.choice([0, 0, 0.4])
+    wobble = one_of(rng, [0, 0, 0.4])
     return [_line(np.array([left - reach, y]), np.array([right + reach, y]), rng, wobble) for y in ys]
 
 
@@ -70,8 +69,8 @@ def frame(boxes: list[np.ndarray], rng: Rng) -> Strokes:
     low, high = np.min(boxes, (0, 1)) - 7, np.max(boxes, (0, 1)) + 7
     share = rng.uniform(0.15, 1) if rng.random() < 0.5 else rng.uniform(0.8, 0.97)
     low, high = low - share * low.clip(0), high + share * (SIZE - high).clip(0)
-    strokes, wobble, rounded = [], rng.choice([0, 0, 0.4, 0.9]), rng.random() < 0.2
-    for grow in np.arange(rng.choice([1, 1, 1, 2])) * rng.uniform(2, 6):
+    strokes, wobble, rounded = [], one_of(rng, [0, 0, 0.4, 0.9]), rng.random() < 0.2
+    for grow in np.arange(one_of(rng, [1, 1, 1, 2])) * rng.uniform(2, 6):
         a, b = low - grow, high + grow
         if rounded:
             arc, radius = ring(41)[:-1] @ turn(0.05), rng.uniform(4, 14)
@@ -92,7 +91,7 @@ def flourish(rng: Rng) -> Strokes:
         return [shaft @ way, np.array([[-head, 0.6 * head], [0, 0], [-head, -0.6 * head]]) @ way]
     loops, height = rng.integers(3, 12), between(rng, 1.5, 7)
     t = np.linspace(0, loops, 14 * loops)
-    tall = np.interp(t, np.arange(loops + 1), np.exp(rng.normal(0, rng.choice([0.05, 0.5]), loops + 1)))
+    tall = np.interp(t, np.arange(loops + 1), np.exp(rng.normal(0, one_of(rng, [0.05, 0.5]), loops + 1)))
     x, y = t * rng.uniform(0.7, 1.6) + rng.uniform(0, 0.7) * np.cos(6.28 * t), tall * np.sin(6.28 * t)
     strokes = [np.stack([x + rng.uniform(-0.5, 0.2) * y, y], 1) * height]
     if rng.random() < 0.5:
@@ -139,7 +138,7 @@ def cast_shadow(canvas: Canvas, box: np.ndarray, solid: np.ndarray, rng: Rng) ->
                 solid, np.column_stack([np.eye(2), rng.uniform(-0.02, 0.05, 2) * size.max()]), solid.shape
             )
         case 1:
-            lay = np.array([[1, rng.uniform(-1, 1)], [0, rng.choice([-1, 1, 1]) * rng.uniform(0.12, 0.4)]])
+            lay = np.array([[1, rng.uniform(-1, 1)], [0, one_of(rng, [-1, 1, 1]) * rng.uniform(0.12, 0.4)]])
             shadow = cv2.warpAffine(solid, np.column_stack([lay, foot - lay @ foot - [0, 2]]), solid.shape)
         case _:
             radii = max(size[0], 0.4 * size[1]) * rng.uniform(0.35, 0.72) * np.array([1, rng.uniform(0.1, 0.3)])
@@ -159,14 +158,14 @@ def binding(canvas: Canvas, rng: Rng) -> None:
     coil = ring(16)[: rng.integers(8, 17)] * period * [rng.uniform(0.5, 1.1), rng.uniform(0.05, 0.35)]
     coils = [(spot + (coil - coil[0]) @ turn(lean)) @ way + SIZE / 2 for lean in [rng.normal(0, 0.3)] for spot in spots]
     if canvas.is_free(np.min(holes, (0, 1)), np.max(holes, (0, 1))):
-        canvas.cover(stroked(holes, 1, filled=True) * rng.choice([0, 0.8, 1, 1]), colour(rng, (0, 0.4), (0, 0.4)))
+        canvas.cover(stroked(holes, 1, filled=True) * one_of(rng, [0, 0.8, 1, 1]), colour(rng, (0, 0.4), (0, 0.4)))
         if not punched:
             canvas.draw(coils, Pen(colour(rng, (0, 0.6), (0, 0.3)), period * rng.uniform(0.07, 0.2)))
 
 
 def lying_thing(canvas: Canvas, rng: Rng) -> None:
     """A pencil, a pen, a ruler, an eraser, a coin or fingers, with its shadow."""
-    kind = rng.choice(["pencil", "fingers", "block", "disc"], p=[0.55, 0.25, 0.12, 0.08])
+    kind = one_of(rng, ["pencil", "fingers", "block", "disc"], [0.55, 0.25, 0.12, 0.08])
     for _ in range(16):
         pieces = _pieces_of(kind, rng)
         angle, at = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.35), rng.uniform(0, SIZE, 2)
@@ -205,7 +204,7 @@ def _pieces_of(kind: str, rng: Rng) -> list[tuple[np.ndarray, np.ndarray]]:
         tip = (ring(33)[:17] @ turn(-np.pi / 2) - [1, 0]) * [long * radius, radius]
         finger = np.concatenate([[[-200, -1.3 * radius]], tip, [[-200, 1.3 * radius]]])
         fingers = [
-            (finger + [-k * rng.uniform(0, 12), 2.1 * radius * k], skin) for k in range(rng.choice([1, 1, 1, 2, 3]))
+            (finger + [-k * rng.uniform(0, 12), 2.1 * radius * k], skin) for k in range(one_of(rng, [1, 1, 1, 2, 3]))
         ]
         return [*fingers, ((ring() * [0.75, 0.6] - [1.1, 0]) * radius, skin ** rng.uniform(0.5, 1))]
     if kind == "disc":

@@ -1,11 +1,18 @@
 """Random sizes, colours and textures."""
 
 import colorsys
+from collections.abc import Sequence
+from typing import TypeVar
 
 import cv2
 import numpy as np
 
 Rng = np.random.Generator
+Item = TypeVar("Item")
+
+
+def one_of(rng: Rng, items: Sequence[Item], odds: Sequence[float] | None = None) -> Item:
+    return items[int(rng.choice(len(items), p=odds))]
 
 
 def between(rng: Rng, low: float, high: float) -> float:

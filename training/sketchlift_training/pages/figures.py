@@ -18,7 +18,7 @@ from ..drawing.people import Doodle, jostled
 from ..drawing.sample import STYLES, pose
 from ..drawing.subject import Subject
 from ..render import face_normals, render
-from .dice import Rng, axes, between, clouds, colour
+from .dice import Rng, axes, between, clouds, colour, one_of
 
 SIZE = INK_SIZE
 
@@ -44,7 +44,7 @@ class Figure:
 
 
 def outlined(subject: Subject, rng: Rng) -> Figure:
-    style = "doodle" if subject.shape.only_doodled else rng.choice(STYLES, p=[0.45, 0.3, 0.25])
+    style = "doodle" if subject.shape.only_doodled else one_of(rng, STYLES, [0.45, 0.3, 0.25])
     hand = pick_hand(rng, style)
     posed = pose(subject, style, hand, rng, 2).vertices
     fragments = render(posed, subject.faces, SIZE)
@@ -84,7 +84,7 @@ def painted(subject: Subject, rng: Rng) -> Figure:
         where = _pattern(rng, normal)
         if rng.random() < 0.5 and solid.any():
             where &= subject.piece[face] == subject.piece[rng.choice(face[solid])]
-        base[where] = colour(rng) if rng.random() < 0.5 else base[where] * rng.uniform(0, 1.6) + rng.choice([0, 0.4])
+        base[where] = colour(rng) if rng.random() < 0.5 else base[where] * rng.uniform(0, 1.6) + one_of(rng, [0, 0.4])
     lit = _lit(base, normal, rng).clip(0, 1)
     if inked and rng.random() < 0.3:  # Parts and markings that are as white as paper, and so look like holes.
         pieces = rng.random(subject.piece.max() + 1) < 0.3
@@ -96,7 +96,7 @@ def painted(subject: Subject, rng: Rng) -> Figure:
 
 def _base(piece: np.ndarray, rng: Rng) -> np.ndarray:
     """(F, 3) colours."""
-    kind = rng.choice(["any", "pale", "dark", "black and white"], p=[0.76, 0.1, 0.06, 0.08])
+    kind = one_of(rng, ["any", "pale", "dark", "black and white"], [0.76, 0.1, 0.06, 0.08])
     light, strong = {"pale": ((0.85, 1), (0, 0.15)), "dark": ((0, 0.3), (0, 0.6))}.get(kind, ((0.35, 1), (0, 1)))
     palette = np.array([colour(rng, light, strong) for _ in range(rng.integers(1, 6))])
     if kind == "black and white":
@@ -106,8 +106,8 @@ def _base(piece: np.ndarray, rng: Rng) -> np.ndarray:
 
 def _pattern(rng: Rng, normal: np.ndarray) -> np.ndarray:
     """Stripes, checks, spots, patches, a band or streaks, a little bent by the surface."""
-    u, v = axes(SIZE, rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)]))
-    u = u + rng.choice([0, 3, 8]) * normal[..., 2] + rng.choice([0, 0, 3]) * clouds(rng, SIZE, 12)
+    u, v = axes(SIZE, one_of(rng, [0, np.pi / 2, rng.uniform(0, np.pi)]))
+    u = u + one_of(rng, [0, 3, 8]) * normal[..., 2] + one_of(rng, [0, 0, 3]) * clouds(rng, SIZE, 12)
     period = between(rng, 6, 40)
     match rng.integers(7):
         case 0:
@@ -132,13 +132,13 @@ def _lit(base: np.ndarray, normal: np.ndarray, rng: Rng) -> np.ndarray:
     shade = facing.clip(0)
     if rng.random() < 0.3:
         shade = (shade + 0.1 * clouds(rng, SIZE, 10) > rng.uniform(0.3, 0.8)).astype(np.float32)
-    lit = base * (1 - rng.choice([0, 0.2, 0.45, 0.6, 0.75]) * (1 - shade))[..., None]
+    lit = base * (1 - one_of(rng, [0, 0.2, 0.45, 0.6, 0.75]) * (1 - shade))[..., None]
     if rng.random() < 0.35:
         shine = mirroring.clip(0) ** between(rng, 8, 60)
         shine = (shine > 0.6).astype(np.float32) if rng.random() < 0.5 else shine
         lit += (1 - lit) * (shine * min(rng.uniform(0.4, 1.3), 1))[..., None]
     if rng.random() < 0.2:  # Crayon, watercolour or fur.
-        lit *= (1 + rng.uniform(0.03, 0.15) * clouds(rng, SIZE, between(rng, 6, 90), rng.choice([1, 3])))[..., None]
+        lit *= (1 + rng.uniform(0.03, 0.15) * clouds(rng, SIZE, between(rng, 6, 90), one_of(rng, [1, 3])))[..., None]
     return lit.astype(np.float32)
 
 

@@ -11,7 +11,7 @@ from sketchlift.sketch.network import features
 
 from . import clutter, paper
 from .canvas import SIZE, Canvas, Pen, pick_pen, stroked
-from .dice import Rng, between, colour, turn
+from .dice import Rng, between, colour, one_of, turn
 from .figures import Figure
 from .writing import Words
 
@@ -45,7 +45,7 @@ class _Placed(NamedTuple):
 
 def made_page(drawn: Callable[[], Figure], coloured: Callable[[], Figure], texts: Iterator[Words], rng: Rng) -> Page:
     in_lines = rng.random() < 0.36
-    photo, busy = rng.random() < (0.5 if in_lines else 0.15), rng.choice([0, 0.7, 1, 1.6], p=[0.15, 0.35, 0.3, 0.2])
+    photo, busy = rng.random() < (0.5 if in_lines else 0.15), one_of(rng, [0, 0.7, 1, 1.6], [0.15, 0.35, 0.3, 0.2])
     zoom, placed = _laid_out(drawn if in_lines else coloured, rng)
     canvas = Canvas(paper.paper_colour(rng, photo), [each.box for each in placed])
     pen = pick_pen(rng, zoom, in_lines and canvas.paper.mean() < 0.3, photo)
@@ -82,7 +82,7 @@ def made_page(drawn: Callable[[], Figure], coloured: Callable[[], Figure], texts
             Pen(other.ink if rng.random() < 0.5 else colour(rng, (0.3, 0.9)), min(other.width, 1), rng.uniform(0.3, 1)),
         )
     if perhaps(0.5 if len(placed) == 1 else 0.9):
-        clutter.notes(canvas, texts, other, rng, rng.integers(1, 3 + 2 * len(placed)), zoom)
+        clutter.notes(canvas, texts, other, rng, int(rng.integers(1, 3 + 2 * len(placed))), zoom)
     if perhaps(0.12):
         clutter.specks(canvas, pen, rng)
     if photo:
@@ -104,7 +104,7 @@ def _seen(picture: np.ndarray, boxes: list[np.ndarray], rng: Rng) -> np.ndarray:
     """Often the page is not square, or is cut close to its figures."""
     corners = np.array([(0, 0), (SIZE, SIZE)])
     if rng.random() < 0.4:
-        margins = rng.uniform(0, rng.choice([3, 15, 15, 50]), (2, 2)) * [[-1], [1]]
+        margins = rng.uniform(0, one_of(rng, [3, 15, 15, 50]), (2, 2)) * [[-1], [1]]
         close = (np.array([np.min(boxes, (0, 1)), np.max(boxes, (0, 1))]) + margins).clip(0, SIZE).astype(int)
         corners = np.where((rng.random(2) < 0.7) & (np.ptp(close, axis=0) > 16), close, corners)
     (left, top), (right, bottom) = corners
@@ -115,7 +115,7 @@ def _seen(picture: np.ndarray, boxes: list[np.ndarray], rng: Rng) -> np.ndarray:
 
 def _laid_out(pick: Callable[[], Figure], rng: Rng) -> tuple[float, list[_Placed]]:
     """One figure seen close, one on a page, a row, or several strewn about; and their size against the page's."""
-    kind = rng.choice(["close", "page", "row", "strewn"], p=[0.56, 0.24, 0.07, 0.13])
+    kind = one_of(rng, ["close", "page", "row", "strewn"], [0.56, 0.24, 0.07, 0.13])
     count = {"row": int(rng.integers(2, 5)), "strewn": int(rng.integers(2, 7))}.get(kind, 1)
     zoom = {"close": rng.uniform(0.8, 1.08), "page": rng.uniform(0.28, 0.85), "row": rng.uniform(0.9, 1.4) / count}.get(
         kind, between(rng, 0.3, 0.8) / count**0.5
@@ -125,7 +125,7 @@ def _laid_out(pick: Callable[[], Figure], rng: Rng) -> tuple[float, list[_Placed
         figure = pick()
         scale = zoom * (rng.uniform(0.6, 1.3) if kind == "strewn" else 1)
         matrix = (
-            np.diag([rng.choice([-1, 1]), rng.uniform(0.9, 1.05)])
+            np.diag([one_of(rng, [-1, 1]), rng.uniform(0.9, 1.05)])
             * scale
             @ turn(rng.normal(0, 0.06) * (rng.random() < 0.3))
         )

@@ -6,7 +6,7 @@ import numpy as np
 from sketchlift.geometry.planes import blurred
 
 from .canvas import SIZE, Canvas, Pen, stroked
-from .dice import Rng, axes, between, clouds, colour, turn
+from .dice import Rng, axes, between, clouds, colour, one_of, turn
 
 
 def paper_colour(rng: Rng, photo: bool) -> np.ndarray:
@@ -21,7 +21,7 @@ def paper_colour(rng: Rng, photo: bool) -> np.ndarray:
 def printed(canvas: Canvas, rng: Rng, photo: bool) -> None:
     """Rules, squares, dots, an isometric grid or staves, with a margin."""
     period, angle = between(rng, 4.5, 30), rng.normal(0, 0.04) * photo + (rng.random() < 0.1) * np.pi / 2
-    kind = rng.choice(["ruled", "squared", "dotted", "isometric", "staves"], p=[0.4, 0.37, 0.1, 0.07, 0.06])
+    kind = one_of(rng, ["ruled", "squared", "dotted", "isometric", "staves"], [0.4, 0.37, 0.1, 0.07, 0.06])
     ink = np.array([0.35, 0.5, 0.8], np.float32) if rng.random() < 0.5 else colour(rng, (0.2, 0.8), (0, 0.7))
     ink, offsets = (1 - ink if canvas.paper.mean() < 0.4 else ink), np.arange(-200, 200, period) + rng.uniform(0, 30)
     taper, pen = rng.normal(0, 0.03) * photo, Pen(ink, between(rng, 0.4, 1.6), between(rng, 0.2, 0.9))
@@ -40,7 +40,7 @@ def printed(canvas: Canvas, rng: Rng, photo: bool) -> None:
     if kind == "squared" and rng.random() < 0.3:
         canvas.draw([line for way in ways for line in rules(offsets[::5], way)], Pen(ink, 1.4 * pen.width, 0.6))
     if rng.random() < 0.5:
-        margin = rng.choice([-1, 1]) * rng.uniform(60, 120) + np.arange(rng.integers(1, 3)) * 3
+        margin = one_of(rng, [-1, 1]) * rng.uniform(60, 120) + np.arange(rng.integers(1, 3)) * 3
         canvas.draw(rules(margin, np.pi / 2), Pen(np.array([0.85, 0.25, 0.3]), pen.width, rng.uniform(0.3, 0.9)))
 
 
@@ -74,7 +74,7 @@ def table(canvas: Canvas, rng: Rng) -> None:
     corners += np.sign(corners - corners.mean(0)) * rng.uniform(0, 14, (4, 2))
     sheet = stroked([corners], 1, filled=True)
     grain = 1 + rng.uniform(0, 0.2) * np.rot90(
-        clouds(rng, SIZE, between(rng, 2, 40), rng.choice([1, 6])), rng.integers(2)
+        clouds(rng, SIZE, between(rng, 2, 40), one_of(rng, [1, 6])), rng.integers(2)
     )
     shade = colour(rng, (0.05, 0.95), (0, 0.6))[:, None, None] * grain * (1 - 0.6 * blurred(sheet, 2))
     canvas.cover(1 - sheet, shade)

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from sketchlift.sketch.lines import trace
 
-from .dice import Rng
+from .dice import Rng, one_of
 
 HEIGHT = 32
 _LETTERS = np.array(list("eeeeetttaaaoooiiinnnssshhrrddllcumwfgypbvkjxqz"))
@@ -36,7 +36,7 @@ def words(rng: Rng) -> Words:
         text = "".join(rng.choice(_LETTERS, rng.integers(2, 8))) + rng.choice([""] * 9 + list(".,!?:"))
         return str(rng.integers(2100)) if rng.random() < 0.08 else text
 
-    rows, most = rng.choice([1, 1, 1, 1, 2, 3, 4]), rng.integers(2, 5)
+    rows, most = one_of(rng, [1, 1, 1, 1, 2, 3, 4]), rng.integers(2, 5)
     text = "\n".join(" ".join(word() for _ in range(rng.integers(1, most))) for _ in range(rows))
     text = (text, text.upper(), text.title())[rng.integers(3)]
     image = Image.new("L", (20 * HEIGHT, 7 * HEIGHT))

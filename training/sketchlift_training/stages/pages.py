@@ -11,6 +11,7 @@ from torch import Tensor
 
 from sketchlift.sketch.network import Found, PageNet
 
+from ..pages.dice import one_of
 from ..pages.figures import Figure, by_hand, outlined, painted, pictured
 from ..pages.page import Page, made_page
 from ..pages.writing import words
@@ -32,7 +33,7 @@ def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Page]:
 
     def coloured() -> Figure:
         wanted = sources.pictures and rng.random() < _PICTURES / 0.7  # Some pictures are of no use.
-        figure = pictured(sources.pictures[rng.integers(len(sources.pictures))]) if wanted else None
+        figure = pictured(one_of(rng, sources.pictures)) if wanted else None
         return figure or painted(next(subjects), rng)
 
     pools, texts = [reusing(make, _USES, rng) for make in (drawn, coloured)], reusing(lambda: words(rng), 60, rng)

@@ -55,7 +55,7 @@ class Interior:
         """How far one can go along a unit vector, and stay deeper than `depth`."""
         steps = np.arange(0, 1.8, self.voxel / 2)
         shallow = self.depth(start + steps[:, None] * way) <= max(depth, self.voxel / 4)
-        return float(steps[max(shallow.argmax() - 1, 0)])
+        return float(steps[max(int(shallow.argmax()) - 1, 0)])
 
     def within(self, point: np.ndarray) -> np.ndarray:
         """The point if it is safely inside, and otherwise the middle of a voxel near it that is."""

@@ -26,8 +26,7 @@ def at_rest(skeleton: Skeleton) -> Skeleton:
         aims |= {f"front_{name}.{side}": (-UP, forward) for name in ("thigh", "shin")}
     for bone, name in enumerate(names):
         if name in aims:
-            way, bend = aims[name]
-            wanted = np.column_stack([np.cross(way, bend), way, bend])
+            wanted = np.column_stack([np.cross(*aims[name]), *aims[name]])
             if name == "head":  # Its bone leans with the skull's shape, which says nothing of where it looks.
                 wanted = skeleton.frames[bone, :3, :3]
             _turn(skeleton, frames, bone, wanted @ frames[bone, :3, :3].T)

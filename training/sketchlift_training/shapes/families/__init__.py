@@ -48,7 +48,7 @@ FAMILIES = {
 def procedural_shape(rng: np.random.Generator, name: str | None = None) -> Shape:
     """A new shape of the named family, or of one drawn by the families' shares."""
     shares = np.array([family.share for family in FAMILIES.values()])
-    family = FAMILIES[name or rng.choice(list(FAMILIES), p=shares / shares.sum())]
+    family = FAMILIES[name or str(rng.choice(list(FAMILIES), p=shares / shares.sum()))]
     builder = Builder(rng)
     family.build(builder)
     if builder.chance(0.03):

@@ -112,7 +112,7 @@ def ring(b: Builder) -> None:
     """Gears, nuts, washers, wheels and tyres, facing the front."""
     kind, half = b.pick("gear", "gear", "nut", "washer", "wheel", "torus"), _Z * b.between(0.1, 0.35)
     if kind == "wheel":
-        _spoked(b, vec(0, 0, 0), 1, half * 0.45, b.rng.integers(3, 10), "open")
+        _spoked(b, vec(0, 0, 0), 1, half * 0.45, int(b.rng.integers(3, 10)), "open")
     elif kind == "torus":
         out, z = oval(14).T * b.between(0.15, 0.62)
         b.ring("body", np.insert((1 + out)[:, None, None] * oval(36), 2, z[:, None], axis=2))
