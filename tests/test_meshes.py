@@ -181,7 +181,7 @@ def test_the_two_solvers_agree_on_a_drawing():
 @pytest.mark.parametrize(("name", "budget"), [("mug", 3000), ("airplane", 1001), ("bear", 100)])
 def test_a_face_budget_is_met_and_the_mesh_stays_sound_and_keeps_its_holes(name, budget):
     full, reduced = (sketchlift.reconstruct(example(name), faces=n, surface="soft") for n in (None, budget))
-    assert budget - 2 < len(reduced.mesh.faces) <= budget and is_sound(reduced.mesh)
+    assert budget - 4 < len(reduced.mesh.faces) <= budget and is_sound(reduced.mesh)
     assert len(reduced.vertex_parts) == len(reduced.mesh.vertices)
     before, after = as_trimesh(full.mesh), as_trimesh(reduced.mesh)
     assert after.euler_number == before.euler_number

@@ -187,7 +187,7 @@ class Patchwork:
         self, made: list[tuple[bmesh.types.BMFace, bmesh.types.BMFace]], answer: edited.Edited
     ) -> Routine[None]:
         """New faces have the colours of the face that they take after, or in the active attribute the drawn one."""
-        srgb = None if answer.colour is None else np.append(answer.colour, 255)
+        srgb = None if answer.colour is None else np.array([*answer.colour, 255])
         for domain in (self.bmesh.verts, self.bmesh.loops):
             for layers in ("color", "float_color"):
                 for layer in getattr(domain.layers, layers).values():

@@ -15,7 +15,8 @@ _BROADEST_PEN = 0.045  # Of the subject's size. Anything broader is paint.
 _LONGEST_WISP = 0.1
 _HANDLE = 32  # Pixels: the broadest.
 _SPECK, _PINHOLE, _SMALL_GAP = 9, 40, 400  # Pixels of area.
-_SURE = 0.8
+_SURE, _UNLIKELY = 0.8, 0.06
+_HIGHLIGHT = 0.04  # The largest, as a share of the paint.
 _INSET = 1.9  # Pixels from a painted edge to where the middle of its outline would be.
 _CLEAR = 5  # Pixels from that edge, within which a line is the edge itself.
 
@@ -29,8 +30,7 @@ def painted_in(drawn: np.ndarray) -> np.ndarray:
 def by_alpha(opaque: np.ndarray) -> np.ndarray:
     """Lines alone say nothing of what they enclose: a line drawing on transparency is as clear inside as outside."""
     paint, (gaps, sizes) = painted_in(opaque), rooms(opaque)
-    rim = grown(opaque, 3) & ~opaque
-    by_paint = means_by(gaps * rim, grown(paint, 5), len(sizes))
+    by_paint = _by_paint(gaps, opaque, paint, len(sizes))
     if paint.sum() < 0.5 * opaque.sum():
         said = np.where(by_paint > _SURE, 0, UNSAID)
         said[0] = UNSAID
@@ -52,8 +52,12 @@ def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> tuple[np.n
     if painted:  # A large gap near the outline may be a handle's, which the view network knows best.
         walls = np.full(len(sizes), np.inf, np.float32)
         np.minimum.at(walls, gaps[rim := grown(drawn, 3) & ~drawn], depth_in(~outside)[rim])
+        deep = walls > _HANDLE
+        # A hole that is filled still shows in the texture, but a highlight that is drilled through spoils the mesh.
+        highlight = deep & (sizes < _HIGHLIGHT * drawn.sum()) & (means > _UNLIKELY)
+        highlight &= _by_paint(gaps, drawn, painted_in(drawn), len(sizes)) > 0.97
         sure = (
-            sure & ((walls > _HANDLE) | (sizes < _SMALL_GAP)) | _drawn_in(drawn, gaps, len(sizes)) | (sizes < _PINHOLE)
+            sure & (deep | (sizes < _SMALL_GAP)) | highlight | (sizes < _PINHOLE) | _drawn_in(drawn, gaps, len(sizes))
         )
     said, doubts = np.where(sure, np.float32(1), UNSAID), means.clip(0.01) * (~sure & painted)
     doubts[0] = 0
@@ -61,6 +65,12 @@ def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> tuple[np.n
     inside = likely > (_SURE if painted else 0.5)
     said[0] = 0 if (inside & outside).sum() < (0.35 if painted else 0.03) * inside.sum() else UNSAID
     return np.where(drawn, np.float32(1), said.take(gaps)), doubts.take(gaps)
+
+
+def _by_paint(gaps: np.ndarray, drawn: np.ndarray, paint: np.ndarray, count: int) -> np.ndarray:
+    """For each gap, the share of its rim that is broad paint and not a line."""
+    rim = grown(drawn, 3) & ~drawn
+    return means_by(gaps[rim], grown(paint, 5)[rim], count)
 
 
 def _drawn_in(drawn: np.ndarray, gaps: np.ndarray, count: int) -> np.ndarray:

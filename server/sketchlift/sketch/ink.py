@@ -9,7 +9,7 @@ from .regions import reached
 
 FAINTEST = 14  # Of 255.
 _WIDEST_PEN = 25  # In pixels of a picture that the drawing fills at 512. Wider ink is a fill.
-_RIDGE = 0.03
+_RIDGE, _LIKELY = 0.03, 0.2  # Somewhere along a line, its probability bends so sharply, and is so high.
 _BROAD_PEN = 4  # Half of its width, likewise.
 
 
@@ -33,7 +33,9 @@ def ridges(likely: np.ndarray) -> np.ndarray:
     smooth = blurred(likely, 2)
     xx, yy, xy = (cv2.Sobel(smooth, -1, *order) for order in ((2, 0), (0, 2), (1, 1)))
     bend = cv2.magnitude((xx - yy) / 2, xy) - (xx + yy) / 2
-    return skeletonize(reached(bend > np.maximum(0.55 * grown(bend, 5), _RIDGE / 2), bend > _RIDGE))
+    return skeletonize(
+        reached(bend > np.maximum(0.55 * grown(bend, 5), _RIDGE / 2), (bend > _RIDGE) & (likely > _LIKELY))
+    )
 
 
 def _stands_out(contrast: np.ndarray, strictness: float, ruling: float) -> np.ndarray:
