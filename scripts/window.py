@@ -125,7 +125,8 @@ def rig_and_pose(window: Window) -> None:
     hand, strokes = "bpy.data.objects['Sketch Rig'].pose.bones['hand.L'].tail.z", window.ask("strokes('Sketch')")
     low = window.ask(hand)
     window.ask("bpy.ops.sketchlift.draw_pose('INVOKE_DEFAULT', True)")
-    window.draw(np.linspace([670, 385], [770, 290], 12))
+    is_posing = "any('draw_pose' in each.bl_idname for each in bpy.context.window_manager.windows[0].modal_operators)"
+    window.draw(np.linspace([670, 385], [770, 290], 12), is_posing)
     window.expect(f"status.message.startswith('Bent upper_arm.L') and strokes('Sketch') == {strokes}")
     high = window.ask(hand)
     assert high > low

@@ -65,16 +65,16 @@ class Window:
         self.point("WINDOW", 150, 700)
         self.xdotool("key", name, "sleep", 0.3)
 
-    def draw(self, stroke: np.ndarray) -> None:
-        """(N, 2) pixels in the 3D view."""
+    def draw(self, stroke: np.ndarray, is_down: str = "addon.work.pen.is_drawing()") -> None:
+        """(N, 2) pixels in the 3D view. `is_down` is true while Blender is taking the stroke."""
         self.point("WINDOW", *stroke[0])
         steps = np.diff(stroke.round().astype(int), axis=0)
         moves = [word for x, y in steps for word in ("mousemove_relative", "--", x, y, "sleep", 0.02)]
         self.xdotool("mousedown", 1, "sleep", 0.1)
         # A busy Blender would begin the stroke wherever the pointer has got to.
-        self.expect("addon.work.pen.is_drawing()")
+        self.expect(is_down)
         self.xdotool(*moves, "mouseup", 1, "sleep", 0.2)
-        self.expect("not addon.work.pen.is_drawing()")
+        self.expect(f"not {is_down}")
 
     def shoot(self, name: str) -> None:
         self.point("WINDOW", 150, 750)
