@@ -56,19 +56,6 @@ class Attention(nn.Module):
         return x + self.mlp(x)
 
 
-def _unless(skip: Tensor | bool, block: nn.Module, x: Tensor) -> Tensor:
-    """A residual block, which all samples `skip`, or none, or those of a (B,) tensor."""
-    if isinstance(skip, bool):
-        return x if skip else block(x)
-    return torch.where(skip.view(-1, *[1] * (x.ndim - 1)), x, block(x))
-
-
-def _attended(layers: nn.Sequential, x: Tensor, quick: Tensor | bool) -> Tensor:
-    for number, layer in enumerate(layers):
-        x = _unless(quick, layer, x) if number % 2 and isinstance(layer, Attention) else layer(x)
-    return x
-
-
 class Mixer(nn.Module):
     """Attention among the pixels of a feature map, so that a leg can find its foot and its twin."""
 
@@ -77,8 +64,8 @@ class Mixer(nn.Module):
         self.position = nn.Parameter(0.5 * torch.randn(size**2, width))
         self.layers = nn.Sequential(*[Attention(width, 3) for _ in range(layers)])
 
-    def forward(self, x: Tensor, quick: Tensor | bool) -> Tensor:
-        return _attended(self.layers, x.flatten(2).mT + self.position, quick).mT.unflatten(2, x.shape[2:])
+    def forward(self, x: Tensor) -> Tensor:
+        return self.layers(x.flatten(2).mT + self.position).mT.unflatten(2, x.shape[2:])
 
 
 class SideRows(nn.Module):
@@ -118,12 +105,19 @@ class Finer(nn.Module):
         return maps + self.maps(self.layers(both)).contiguous()
 
 
+def _unless(skip: Tensor | bool, block: nn.Module, x: Tensor) -> Tensor:
+    """A residual block, which all samples `skip`, or none, or those of a (B,) tensor."""
+    if isinstance(skip, bool):
+        return x if skip else block(x)
+    return torch.where(skip.view(-1, *[1] * (x.ndim - 1)), x, block(x))
+
+
 class ViewNet(Network):
     """`width` channels at a quarter of the ink's size, and `depth` attention layers at a thirty-second of it.
 
     At a sixteenth there are `mixing` more, on the way down and again on the way up. A trained network
     can be given `wider` more channels at its finest level and twice that at the next, and `finer` blocks that correct
-    the maps at their own size. One that is `lean` has also learned to do with two thirds of the work, for previews.
+    the maps at their own size. One that is `lean` has also learned to do with half of its attention, for previews.
     """
 
     stage = "views"
@@ -136,7 +130,9 @@ class ViewNet(Network):
         self.stem = conv(16, fine)
         self.side = SideRows(fine)
         self.down = nn.ModuleList([down(fine, middle), down(middle, coarse)])
-        self.mixers = nn.ModuleList(Mixer(coarse, INK_SIZE // 16, mixing) for _ in range(2 if mixing else 0))
+        self.mixers = nn.ModuleList(
+            Mixer(coarse, INK_SIZE // 16, mixing) if mixing else nn.Identity() for _ in ("down", "up")
+        )
         self.to_tokens = nn.Sequential(nn.ReLU(), conv(coarse, token, 3, 2))
         self.position = nn.Parameter(0.5 * torch.randn(1 + (INK_SIZE // 32) ** 2, token))
         self.category_hint = nn.Embedding(len(CATEGORIES) + 1, token, padding_idx=0)
@@ -153,22 +149,22 @@ class ViewNet(Network):
     ) -> Prediction:
         """`ink` and `side` are (B, 1, INK_SIZE, INK_SIZE); the hints are (B,) indices, -1 where there is none.
 
-        What is `quick` skips every second attention layer and the coarsest residual blocks, if the network is lean.
+        If it is lean, samples that are `quick` skip the layers that count for least.
         """
         quick = quick if self.config["lean"] else False
-        skips = [self.stem(patches(ink)) + self.side(side)]
-        skips.append(self.down[0](skips[0]))
-        rectify, halve, refine = self.down[1].children()
-        x = _unless(quick, refine, halve(rectify(skips[1])))
-        skips.append(self.mixers[0](x, quick) if self.mixers else x)
+        x = self.stem(patches(ink)) + self.side(side)
+        skips = [x]
+        for halve in self.down:
+            skips.append(halve(skips[-1]))
+        skips[-1] = _unless(quick, self.mixers[0], skips[-1])
         grid = self.to_tokens(skips[-1])
         tokens = F.pad(grid.flatten(2).transpose(1, 2), (0, 0, 1, 0)) + self.position
         hints = self.category_hint(category + 1) + self.view_hint(view + 1)
-        tokens = _attended(self.attention, tokens + 0.3 * hints[:, None], quick)
+        tokens = tokens + 0.3 * hints[:, None]
+        for number, layer in enumerate(self.attention):
+            tokens = _unless(quick, layer, tokens) if 0 < number <= self.config["depth"] // 2 else layer(tokens)
         x = tokens[:, 1:].transpose(1, 2).unflatten(2, grid.shape[2:]).contiguous(memory_format=torch.channels_last)
-        spread, refine = self.up[0].children()
-        x = _unless(quick, refine, spread(x) + skips.pop())
-        x = self.mixers[1](x, quick) if self.mixers else x
+        x = self.mixers[1](self.up[0](x, skips.pop()))
         for up in self.up[1:]:
             x = up(x, skips.pop())
         maps = F.pixel_shuffle(self.maps(x).contiguous(), 2)
