@@ -109,7 +109,7 @@ def _remodelled(
         return None
     if cautious and (is_in_pieces(mesh, whole.first) or not shows_the_others(mesh, whole.first)):
         return None
-    return (mesh, model.lens) if not cautious or fills_the_paint(mesh, sketch.cover) else None
+    return (mesh, model.lens) if not cautious or fills_the_paint(mesh, sketch) else None
 
 
 def _fit(

@@ -25,6 +25,7 @@ class Tracing(NamedTuple):
     pen: float
     cover: np.ndarray | None
     doubts: np.ndarray
+    painted: bool
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class CloseUp:
             painted |= said[0, 0] == 0
         if painted and cover is not None:
             lines = with_outline(lines, cover := without_wisps(cover, self._blur))
-        return Tracing(lines, half_width(marks, lines) if plain else 1, cover, doubts)
+        return Tracing(lines, half_width(marks, lines) if plain else 1, cover, doubts, bool(painted))
 
     @property
     def _blur(self) -> int:

@@ -56,9 +56,8 @@ def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> tuple[np.n
         # A hole that is filled still shows in the texture, but a highlight that is drilled through spoils the mesh.
         highlight = deep & (sizes < _HIGHLIGHT * drawn.sum()) & (means > _UNLIKELY)
         highlight &= _by_paint(gaps, drawn, painted_in(drawn), len(sizes)) > 0.97
-        sure = (
-            sure & (deep | (sizes < _SMALL_GAP)) | highlight | (sizes < _PINHOLE) | _drawn_in(drawn, gaps, len(sizes))
-        )
+        sure &= deep | (sizes < _SMALL_GAP)
+        sure |= highlight | (sizes < _PINHOLE) | _drawn_in(drawn, gaps, len(sizes))
     said, doubts = np.where(sure, np.float32(1), UNSAID), means.clip(0.01) * (~sure & painted)
     doubts[0] = 0
     # The outside is empty, unless it has run into the subject through a gap in its outline.

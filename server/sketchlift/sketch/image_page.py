@@ -107,8 +107,8 @@ class ImagePage(Page):
             pen, said = half_width(marks, lines), None
         else:
             close_up = self._close_up(pieces, box, self.look, fine, pixels)
-            lines, pen, cover, doubts = close_up.read(paper, self._even, self._clear, self._strictness)
-            said = None if cover is None else Cover(cover, doubts, np.sort(self._in_sketch_frame(fine.box), 0))
+            lines, pen, cover, doubts, painted = close_up.read(paper, self._even, self._clear, self._strictness)
+            said = None if cover is None else Cover(cover, doubts, painted, np.sort(self._in_sketch_frame(fine.box), 0))
             if cover is None and close_up.crowding > PRINTED:
                 marks = pen_marks(plainest(pixels, paper), close_up.within, self._strictness)
                 paper = replace(paper, inked=(grown(marks, 3) & grown(lines, 13), fine.box + self._corner))

@@ -33,9 +33,8 @@ def ridges(likely: np.ndarray) -> np.ndarray:
     smooth = blurred(likely, 2)
     xx, yy, xy = (cv2.Sobel(smooth, -1, *order) for order in ((2, 0), (0, 2), (1, 1)))
     bend = cv2.magnitude((xx - yy) / 2, xy) - (xx + yy) / 2
-    return skeletonize(
-        reached(bend > np.maximum(0.55 * grown(bend, 5), _RIDGE / 2), (bend > _RIDGE) & (likely > _LIKELY))
-    )
+    crests = bend > np.maximum(0.55 * grown(bend, 5), _RIDGE / 2)
+    return skeletonize(reached(crests, (bend > _RIDGE) & (likely > _LIKELY)))
 
 
 def _stands_out(contrast: np.ndarray, strictness: float, ruling: float) -> np.ndarray:

@@ -27,7 +27,8 @@ class Sketch:
     `ink` and `side` are bool rasters. For strokes, `lines` are the `given` ones less those that are empty or `stray`,
     which is (S,) bool and counts those that only mark the thing. For an image those two are None, and the lines are
     traced. `artwork` has the colours. `others` show it from other sides, and `side` is their profile, if any has it.
-    `cover` and `doubts` are those of an image's Cover. `pen` is how far the outline lies outside the middle of a line.
+    `cover`, `doubts` and `painted` are those of an image's Cover. `pen` is how far the outline lies outside the
+    middle of a line.
     """
 
     ink: np.ndarray
@@ -40,6 +41,7 @@ class Sketch:
     others: tuple[Other, ...]
     cover: np.ndarray | None
     doubts: np.ndarray | None
+    painted: bool
     pen: float
 
     @property
@@ -78,9 +80,12 @@ def normalise(
     back = similarity(np.eye(3) * scale, np.append(centre, 0))
     given, artwork = source if isinstance(source, Strokes) else None, Artwork(source, subject.paper, centre, scale)
     cover, doubts = subject.cover.on_canvas(centre, scale) if subject.cover else (None, None)
+    painted = bool(subject.cover and subject.cover.painted)
     # Several drawings agree only about the middles of their lines.
     pen = 0 if views else _USUAL_PEN if subject.pen is None else min(subject.pen / scale, _BROADEST_PEN)
-    return Sketch(ink, lines, given, subject.stray, profile_of(views), back, artwork, views, cover, doubts, pen)
+    return Sketch(
+        ink, lines, given, subject.stray, profile_of(views), back, artwork, views, cover, doubts, painted, pen
+    )
 
 
 def _other(name: str, drawing: Drawing | Subject, options: Options, weights: Path | None) -> tuple[np.ndarray, Artwork]:

@@ -23,11 +23,13 @@ class Cover:
     """What an image says is solid (1) or empty (0), with 0.5 where it does not say.
 
     The float32 `plane` has rows running down, and spans a (2, 2) `box` of the sketch frame. Over each area that may
-    be white paint or a hole, `doubts` has the page network's probability of paint; elsewhere it is 0.
+    be white paint or a hole, `doubts` has the page network's probability of paint; elsewhere it is 0. A broad pen
+    has a cover too, but is not `painted`.
     """
 
     plane: np.ndarray
     doubts: np.ndarray
+    painted: bool
     box: np.ndarray
 
     def on_canvas(self, centre: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from ..wire.errors import InputError
 from ..wire.turnaround import sides_of
 from .covering import UNSAID
 from .lines import Lines
-from .subject import Cover, Page, Subject
+from .subject import Page, Subject
 
 _LESSER = 0.5  # What is no larger than this beside the views is a prop or a detail.
 _BINS = 1024
@@ -54,7 +54,8 @@ def _between(subject: Subject, left: float, right: float) -> Subject:
     if cover := subject.cover:
         columns = np.linspace(cover.box[0, 0], cover.box[1, 0], cover.plane.shape[1])
         own = within(columns)
-        subject = replace(subject, cover=Cover(np.where(own, cover.plane, UNSAID), cover.doubts * own, cover.box))
+        cover = replace(cover, plane=np.where(own, cover.plane, UNSAID), doubts=cover.doubts * own)
+        subject = replace(subject, cover=cover)
     source, lines = subject.source, subject.lines
     if not isinstance(source, Strokes) or not isinstance(lines, Lines) or subject.stray is None:
         return subject

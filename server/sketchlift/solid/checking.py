@@ -1,9 +1,8 @@
 """Whether a mesh that was fitted to the main drawing's lines alone suits the rest of what is known."""
 
-import numpy as np
-
 from ..geometry.planes import grown, signed_distance
 from ..geometry.triangles import NOTHING, depths
+from ..sketch.normalise import Sketch
 from ..views.network import MAP_SIZE, PIXEL
 from ..wire.data import Mesh
 from .first_pass import FirstPass
@@ -12,9 +11,9 @@ _SLACK, _MOST_ASTRAY = 0.045, 0.01  # The share of an outline's area that may be
 _MOST_UNPAINTED = 0.008  # Likewise, of a painted area, by more than two pixels.
 
 
-def fills_the_paint(mesh: Mesh, cover: np.ndarray | None) -> bool:
+def fills_the_paint(mesh: Mesh, sketch: Sketch) -> bool:
     """A pen may wobble, but an artist who has painted a thing means its outline as it is."""
-    if cover is None:
+    if (cover := sketch.cover) is None or not sketch.painted:
         return True
     shown, solid = depths(mesh.vertices, mesh.faces, len(cover))[0] > NOTHING, cover > 0.8
     wrong = solid & ~grown(shown, 5) | shown & ~grown(cover > 0.2, 5)
