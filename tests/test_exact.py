@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import EXAMPLES, as_trimesh, example, is_sound, oval, pieces
+from helpers import EXAMPLES, as_trimesh, drawn, example, is_sound, oval, pieces
 from manifold3d import ManifoldError
 from trimesh.intersections import mesh_plane
 
@@ -72,6 +72,10 @@ def test_a_box_in_perspective_lies_on_its_ink_in_the_sketch_frame():
     strokes = seen(box_lines(), strength=0.2)
     corners = exact(strokes, frame="sketch").vertices[:, :2] * [1, -1]
     assert max(np.linalg.norm(corners - stroke[0], axis=1).min() for stroke in strokes) < 0.03
+
+
+def test_a_shaky_box_in_a_broad_pen_is_exact_too():
+    exact(drawn([256 + 170 * stroke for stroke in seen(box_lines(), wobble=0.02)], width=9))
 
 
 def test_a_panel_is_sunk_as_deep_as_it_is_drawn():

@@ -21,7 +21,8 @@ from sketchlift_training.render import face_normals, render
 from sketchlift_training.shapes.builder import Builder
 from sketchlift_training.shapes.families import FAMILIES, procedural_shape
 from sketchlift_training.shapes.library import Entry, list_shapes, sampling_odds
-from sketchlift_training.shapes.shape import PARTS
+from sketchlift_training.shapes.shape import PARTS, Shape
+from sketchlift_training.shapes.variations import spliced
 
 ALWAYS_HAS = {
     "chair": {"seat", "leg"},
@@ -163,3 +164,17 @@ def test_toy_bricks_are_a_fifth_of_what_is_drawn_from_their_pack():
     rows = [("a", "ldraw")] * 60 + [("a", "other")] * 40 + [("b", "other")] * 100
     odds = sampling_odds([Entry(str(k), "prop", str(k), list, Path(pack), by) for k, (pack, by) in enumerate(rows)])
     assert odds[:60].sum() / odds[:100].sum() == pytest.approx(0.2)
+
+
+def test_a_splice_has_the_foot_of_one_shape_and_the_top_of_another_unless_they_are_too_unlike():
+    def shape(mesh):
+        return Shape(mesh.vertices[:, [0, 2, 1]], mesh.faces, np.zeros(len(mesh.faces), np.uint8), "prop")
+
+    box, (drum, pole) = (
+        shape(trimesh.creation.box((2, 2, 2))),
+        (shape(trimesh.creation.cylinder(r, 2)) for r in (0.8, 0.1)),
+    )
+    x, y, z = spliced(box, drum, np.random.default_rng(0)).vertices.T
+    assert np.hypot(x, z)[y < -0.99].max() == pytest.approx(2**0.5)
+    assert np.hypot(x, z)[y > 0.99].max() == pytest.approx(1, abs=0.02)
+    assert spliced(box, pole, np.random.default_rng(0)) is None

@@ -130,6 +130,16 @@ def test_a_grown_network_starts_by_giving_what_the_shipped_one_gives(tmp_path, s
     assert sum(silent) > 3000  # What was added is listened to after one step.
 
 
+def test_a_lean_network_learns_the_way_that_previews_take_and_no_other_takes_it():
+    ink = torch.from_numpy(np.random.default_rng(0).random((1, 1, 256, 256)) < 0.03).float().repeat(2, 1, 1, 1)
+    given, kind = (ink, 0 * ink, *torch.full((2, 2), -1)), STAGES["views"].network
+    plain = kind(width=16, depth=2).eval()
+    lean = grown(plain, lean=1).eval()
+    whole, quick, mixed = (lean(*given, way).azimuth for way in (False, True, torch.tensor([True, False])))
+    assert torch.allclose(mixed, torch.stack([quick[0], whole[1]]), atol=1e-5) and not torch.allclose(quick, whole)
+    assert torch.equal(plain(*given, True).azimuth, whole)
+
+
 def test_a_run_keeps_its_best_weights_and_goes_on_with_its_optimiser(tmp_path):
     small = arguments(
         tmp_path, "views", "--from", "scratch", "--width", 16, "--depth", 1, "--minutes", 1e-6, "--rate", 0.1
