@@ -10,7 +10,7 @@ from manifold3d import ManifoldError
 from ..sketch.intent import marks_of, perspective_of
 from ..sketch.lines import Lines
 from ..sketch.normalise import Sketch
-from ..solid.checking import fills_the_paint, shows_the_others
+from ..solid.checking import shows_the_others
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh, Options, PointCloud
 from ..wire.errors import InputError
@@ -41,6 +41,7 @@ from .verdict import (
     is_only_traced,
     is_simple,
     is_symmetric,
+    keeps_a_meant_outline,
     keeps_the_lines,
     keeps_the_others_lines,
     made_look,
@@ -109,7 +110,7 @@ def _remodelled(
         return None
     if cautious and (is_in_pieces(mesh, whole.first) or not shows_the_others(mesh, whole.first)):
         return None
-    return (mesh, model.lens) if not cautious or fills_the_paint(mesh, sketch) else None
+    return (mesh, model.lens) if not cautious or keeps_a_meant_outline(mesh, model, whole.first, sketch) else None
 
 
 def _fit(

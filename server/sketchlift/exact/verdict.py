@@ -6,8 +6,10 @@ import numpy as np
 from manifold3d import CrossSection, JoinType
 
 from ..sketch.lines import trace
+from ..sketch.normalise import Sketch
+from ..solid.checking import astray
 from ..solid.first_pass import FirstPass
-from ..wire.data import PointCloud
+from ..wire.data import Mesh, PointCloud
 from .evidence import FAR, Evidence
 from .forms import Extrusion, Lathe
 from .ink import SPACING, Ink, ink_of
@@ -34,6 +36,7 @@ _MOST_UNCOVERED, _MOST_DEEPER = 0.03, 0.25  # Shares of the silhouette: missed, 
 _OTHER_DEPTH = 0.12
 _FEW_GROOVES, _MOST_GROOVES = 0.12, 0.35  # Shares of the ink. More than a few need a model with few stray lines.
 _PLAINLY_RIGHT = 0.07
+_NEAR, _MOST_UNPAINTED, _MOST_UNROUND = 0.012, 0.006, 0.008  # Shares of the silhouette that may be further off.
 _HAIR = 0.016
 _BIT, _MOST_BITS = 0.035, 2  # The soft solid gives no sure depth to a smaller area that is seen square on.
 _GRID = np.stack(np.meshgrid(*2 * [np.linspace(-0.93, 0.93, 32)]), -1).reshape(-1, 2)
@@ -161,6 +164,13 @@ def keeps_the_others_lines(model: Model, first: FirstPass) -> bool:
         if (spare_ink(Model(model.forms, lens), ink, PLAINLY) & ~ink.outer).mean() > _MOST_BESIDE:
             return False
     return True
+
+
+def keeps_a_meant_outline(mesh: Mesh, model: Model, first: FirstPass, sketch: Sketch) -> bool:
+    """A pen may wobble. But paint is meant as it lies, and a roundish thing of no known kind may well be a fruit."""
+    is_roundish = isinstance(main := model.forms[0], Lathe) and not main.sides and first.category == "prop"
+    most = _MOST_UNPAINTED if sketch.painted else _MOST_UNROUND if is_roundish else None
+    return most is None or astray(mesh.vertices, mesh.faces, first.visible.outline, _NEAR + sketch.pen) <= most
 
 
 def is_symmetric(model: Model) -> bool:

@@ -33,7 +33,7 @@ def ridges(likely: np.ndarray) -> np.ndarray:
     smooth = blurred(likely, 2)
     xx, yy, xy = (cv2.Sobel(smooth, -1, *order) for order in ((2, 0), (0, 2), (1, 1)))
     bend = cv2.magnitude((xx - yy) / 2, xy) - (xx + yy) / 2
-    crests = (bend > np.maximum(0.55 * grown(bend, 5), _RIDGE / 2)) & (likely > 0.6 * _LIKELY)
+    crests = (bend > np.maximum(0.55 * grown(bend, 5), _RIDGE / 2)) & (likely > 0.7 * _LIKELY)
     return skeletonize(reached(crests, (bend > _RIDGE) & (likely > _LIKELY)))
 
 

@@ -9,7 +9,7 @@ from ..geometry.planes import blurred, grown, labelled, resized, shrunk, signed_
 from ..sketch.normalise import Sketch
 from ..sketch.regions import means_by
 
-_VIEW_SHARE, _PAINT = 0.5, 1.45  # The view network is too sure that what is enclosed is solid. Both are for logits.
+_VIEW_SHARE, _PAINT = 0.75, 2.1  # The view network is too sure that what is enclosed is solid. Both are for logits.
 
 
 def settled(sketch: Sketch, mask: np.ndarray) -> Sketch:
@@ -18,7 +18,8 @@ def settled(sketch: Sketch, mask: np.ndarray) -> Sketch:
         return sketch
     areas = labelled((sketch.doubts > 0) & ~sketch.ink)[0]
     page, view = (logit(means_by(areas, each).clip(1e-3, 1 - 1e-3)) for each in (sketch.doubts, mask))
-    paint = page + _VIEW_SHARE * view > _PAINT
+    is_sliver = means_by(areas, shrunk(areas > 0, 3)) == 0  # As a hole it would be a row of pinholes.
+    paint = (page + _VIEW_SHARE * view > _PAINT) | is_sliver
     filled, emptied = (grown((areas > 0) & kind.take(areas), 3) for kind in (paint, ~paint))
     cover = np.where(emptied, (2 * sketch.cover - 1).clip(0), sketch.cover)
     return replace(sketch, cover=np.where(filled & (sketch.cover > 0.45), np.float32(1), cover), doubts=None)
