@@ -18,6 +18,7 @@ from .subject import Subject
 
 _DEFAULTS = Options()
 _USUAL_PEN, _BROADEST_PEN = 0.006, 0.016  # Half widths, on the canvas.
+SHARED_PEN = 0.0086  # For each of several drawings, so that their solids overlap.
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,7 @@ def normalise(
     given, artwork = source if isinstance(source, Strokes) else None, Artwork(source, subject.paper, centre, scale)
     cover, doubts = subject.cover.on_canvas(centre, scale) if subject.cover else (None, None)
     painted = bool(subject.cover and subject.cover.painted)
-    # Several drawings agree only about the middles of their lines.
-    pen = 0 if views else _USUAL_PEN if subject.pen is None else min(subject.pen / scale, _BROADEST_PEN)
+    pen = SHARED_PEN if views else _USUAL_PEN if subject.pen is None else min(subject.pen / scale, _BROADEST_PEN)
     return Sketch(
         ink, lines, given, subject.stray, profile_of(views), back, artwork, views, cover, doubts, painted, pen
     )

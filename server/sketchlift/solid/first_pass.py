@@ -60,7 +60,7 @@ def first_pass(
         normal = np.stack([resized(axis * way, INK_SIZE) for axis, way in zip(reading.maps.back_normal, (1, 1, -1))])
     as_read = layers[0].front
     layers = [layer.thickened(options.thickness) for layer in layers]
-    own = [_layers_of(other.reading, other.ink, voxel) for other in others]
+    own = [_layers_of(other.reading, other.ink, voxel, sketch.pen) for other in others]
     views = [
         View(other.name, other.camera, [layer.thickened(options.thickness) for layer in each], voxel)
         for other, each in zip(others, own)
@@ -96,7 +96,7 @@ def first_pass(
 
 
 def _layers_of(
-    reading: Reading, ink: np.ndarray, voxel: float, pen: float = 0, cover: np.ndarray | None = None
+    reading: Reading, ink: np.ndarray, voxel: float, pen: float, cover: np.ndarray | None = None
 ) -> list[Layer]:
     mask, thinnest, fine = reading.mask, THINNEST * voxel, voxel < _COARSE
     if not fine:

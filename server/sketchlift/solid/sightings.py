@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..geometry.frames import SIDE
 from ..geometry.planes import depth_in, grown, resized, spread
 from ..geometry.raster import INK_SIZE
-from ..sketch.normalise import Sketch
+from ..geometry.volume import THINNEST
+from ..sketch.normalise import SHARED_PEN, Sketch
 from ..sketch.others import Other, turned
 from ..sketch.regions import rooms
 from ..views.maps import Maps
@@ -45,9 +47,11 @@ class View:
     def axis(self) -> int:
         return int(np.abs(self.camera[2]).argmax())
 
-    @property
+    @cached_property
     def outline(self) -> np.ndarray:
-        return self.layers[0].outline
+        """The signed distance to the middle of the pen's line, but for parts that would be too thin for the grid."""
+        outline = self.layers[0].outline
+        return outline - (grown(outline, 5) - THINNEST * self.voxel).clip(0, SHARED_PEN)
 
 
 def are_pinned(views: list[View]) -> bool:

@@ -11,10 +11,10 @@ from ..geometry.vectors import face_crosses, unit
 from ..wire.data import Mesh
 
 _SIZE, _FIELD = 2 * INK_SIZE, INK_SIZE // 2  # Of the raster that finds the rim, and of the one that holds the moves.
-_FURTHEST = 1.5  # In voxels. A rim that is further from the outline has left it on purpose, as for a second drawing.
+_FURTHEST = 2  # In voxels. A rim that is further from the outline has left it on purpose, as for a second drawing.
 _ALONG = 11  # In points of the rim.
 _STEPS, _BROAD = 0.004, (0.08, 0.18)  # On the canvas. A part counts as broad between these radii.
-_NEAR, _INWARD = 0.8, 5  # In the field's pixels: how far a move is shared, and how far a part of it is.
+_NEAR, _INWARD = 0.6, 5  # In the field's pixels: how far a move is shared, and how far a part of it is.
 
 
 def onto_outline(mesh: Mesh, outline: np.ndarray, voxel: float) -> Mesh:
