@@ -150,15 +150,17 @@ def test_paint_that_is_nearly_white_is_part_of_the_thing():
     assert (0.5 - top) * 512 == pytest.approx(70, abs=4)
 
 
-@pytest.mark.parametrize(("handle", "holes"), [(True, 1), (False, 0)])
-def test_white_within_a_handle_is_a_hole_and_a_white_highlight_is_not(handle, holes):
+@pytest.mark.parametrize("handle", [True, False])
+def test_white_within_a_handle_is_a_hole_and_a_white_highlight_is_not(handle):
     image = Image.new("RGB", (512, 512), "white")
     pen = ImageDraw.Draw(image)
     if handle:
         pen.ellipse([290, 170, 470, 350], outline=(40, 110, 190), width=30)
     pen.rounded_rectangle([70, 110, 350, 420], 40, (40, 110, 190))
     pen.ellipse([110, 170, 135, 270], "white")
-    assert as_trimesh(sketchlift.reconstruct(image, surface="soft").mesh).euler_number == 2 - 2 * holes
+    mesh = sketchlift.reconstruct(image, frame="sketch", surface="soft").mesh
+    found = shadow(replace(mesh, vertices=mesh.vertices * 512 + [256, -256, 0]))
+    assert found[170:270, 110:135].all() and not found[230:290, 365:425].any() and found[260, 455] == handle
 
 
 def test_a_lopsided_painted_outline_is_not_made_round():

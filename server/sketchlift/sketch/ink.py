@@ -9,7 +9,7 @@ from .regions import reached
 
 FAINTEST = 14  # Of 255.
 _WIDEST_PEN = 25  # In pixels of a picture that the drawing fills at 512. Wider ink is a fill.
-_RIDGE, _LIKELY = 0.03, 0.2  # Somewhere along a line, its probability bends so sharply, and is so high.
+_RIDGE, _LIKELY = 0.03, 0.23  # Somewhere along a line, its probability bends so sharply, and is so high.
 _BROAD_PEN = 4  # Half of its width, likewise.
 
 
