@@ -18,7 +18,7 @@ from .subject import Subject
 
 _DEFAULTS = Options()
 _USUAL_PEN, _BROADEST_PEN = 0.006, 0.016  # Half widths, on the canvas.
-SHARED_PEN = 0.0086  # For each of several drawings, so that their solids overlap.
+SHARED_PEN = 0.0075  # For each of several drawings, so that their solids overlap.
 
 
 @dataclass(frozen=True)
