@@ -10,12 +10,14 @@ from scipy import ndimage
 import sketchlift
 from sketchlift.asset.decimation import decimated
 from sketchlift.geometry.crossings import crossing
+from sketchlift.geometry.marching import marching_cubes
 from sketchlift.geometry.planes import shrunk
-from sketchlift.geometry.volume import THINNEST, Volume, voxel_pieces
+from sketchlift.geometry.volume import THINNEST, Volume, voxel_pieces, voxels_of
 from sketchlift.surface.contour import contoured
 from sketchlift.surface.holes import mended
 from sketchlift.surface.meshing import mesh_from
 from sketchlift.views.silhouette import silhouette
+from sketchlift.wire.data import Mesh
 from sketchlift_training.render import render
 
 
@@ -114,6 +116,15 @@ def test_a_field_full_of_ties_and_thin_sheets_gives_a_closed_mesh(seed):
     assert is_sound(contoured(volume).mesh) and not len(crossings(mesh_from(volume, "crisp")))
 
 
+def test_marching_cubes_closes_each_of_its_cases_and_leaves_the_ball_its_volume():
+    for case in range(1, 256):
+        corners = np.unpackbits(np.uint8([case])).reshape(2, 2, 2)
+        mesh = Mesh(*marching_cubes(Volume(np.pad(corners, 2) - np.float32(0.3), np.zeros(3), 1), 0))
+        assert is_sound(mesh) and not len(crossings(mesh))
+    ball = 10 - np.linalg.norm(np.indices((24, 25, 26), np.float32) - 11.7, axis=0)
+    assert as_trimesh(contoured(Volume(ball, np.zeros(3), 0.1)).mesh).volume == pytest.approx(4 / 3 * np.pi, rel=0.01)
+
+
 def test_a_small_hidden_hole_is_closed_and_a_narrow_drawn_slit_is_opened():
     x, y, z = np.indices((30, 30, 30), np.float32) - 14.5
     block = np.minimum(np.minimum(11 - np.abs(x), 11 - np.abs(y)), 11 - np.abs(z)).clip(-2, 2)
@@ -143,9 +154,9 @@ def test_a_narrow_gap_between_two_slats_stays_open_all_along(gap):
 @pytest.mark.parametrize("share", [0, 0.2, 0.4])
 def test_runs_of_voxels_fall_into_the_same_pieces_as_the_voxels_do(share):
     inside = np.pad(np.random.default_rng(0).random((9, 12, 15)) < share, 1)
-    index, piece = voxel_pieces(inside)
-    assert np.array_equal(index, np.flatnonzero(inside))
-    assert np.array_equal(piece + 1, ndimage.label(inside)[0][inside])
+    runs, piece = voxel_pieces(inside)
+    assert np.array_equal(voxels_of(runs), np.argwhere(inside))
+    assert np.array_equal(piece.repeat(runs[:, 3] - runs[:, 2]) + 1, ndimage.label(inside)[0][inside])
 
 
 @pytest.mark.parametrize("width", [1, 7])

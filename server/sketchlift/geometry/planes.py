@@ -48,7 +48,7 @@ def sampled(planes: np.ndarray, points: np.ndarray) -> np.ndarray:
     """(..., N) values of square (..., R, R) maps at (N, 2 or 3) canvas points, read between their pixels."""
     size = planes.shape[-1]
     where = to_pixels(points[:, :2].T, size).clip(0, size - 1.001)
-    (column, row), (right, up) = where.astype(np.int32), (where % 1).astype(np.float32)
+    (column, row), (right, up) = where.astype(np.intp), (where - np.floor(where)).astype(np.float32)
     flat, first = planes.reshape(*planes.shape[:-2], -1), row * size + column
     below, above = (flat.take(at, -1) * (1 - right) + flat.take(at + 1, -1) * right for at in (first, first + size))
     return below * (1 - up) + above * up

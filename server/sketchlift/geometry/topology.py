@@ -7,6 +7,12 @@ from scipy.sparse.csgraph import connected_components
 from ..wire.data import Mesh
 
 
+def touching(faces: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The faces that have any of the vertices that the (V,) bool has `chosen`."""
+    a, b, c = chosen.take(faces).T
+    return faces.compress(a | b | c, 0)
+
+
 def half_edges(mesh: Mesh) -> csr_matrix:
     """(V, V): for each edge from a row's vertex to a column's, 1 + the index in `faces.ravel()` where it starts."""
     ends = mesh.faces.ravel(), mesh.faces[:, [1, 2, 0]].ravel()

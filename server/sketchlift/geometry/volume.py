@@ -23,8 +23,8 @@ class Volume:
     voxel: float
 
     def sealed(self, outside: float) -> "Volume":
-        """With its outermost voxels set to `outside`, so that its surface is closed."""
-        values = self.values.copy()
+        """With its outermost voxels set to `outside`, so that its surface is closed. Its values may be reused."""
+        values = np.ascontiguousarray(self.values)
         values[[0, -1]] = values[:, [0, -1]] = values[:, :, [0, -1]] = outside
         return replace(self, values=values)
 
@@ -63,17 +63,20 @@ class Volume:
         scale = 2 / self.voxel / (np.array(self.values.shape) - 1)
         where = torch.from_numpy(points.astype(np.float32, copy=False) @ np.float32(np.diag(scale)[:, ::-1]))
         where -= torch.tensor(self.origin * scale + 1, dtype=torch.float32).flip(0)
-        grid = torch.from_numpy(self.values)[None, None]
-        found = F.grid_sample(grid, where.reshape(1, 1, 1, -1, 3), padding_mode="border", align_corners=True)
-        return found.numpy().reshape(points.shape[:-1])
+        # Torch shares only a batch among its threads, so the points are two halves, with the middle one in both.
+        half = (len(where := where.reshape(-1, 3)) + 1) // 2
+        halves = torch.stack([where[:half], where[len(where) - half :]])[:, None, None]
+        grid = torch.from_numpy(self.values).expand(2, 1, -1, -1, -1)
+        found = F.grid_sample(grid, halves, padding_mode="border", align_corners=True).numpy()[:, 0, 0, 0]
+        return np.concatenate([found[0], found[1, len(where) % 2 :]]).reshape(points.shape[:-1])
 
     def crossings(self) -> np.ndarray:
         """(N, 3) a point wherever a grid edge crosses zero. The volume must be sealed."""
-        return self._points(*self._crossed_edges())
+        return self._points(*self.crossed_edges())
 
     def surface(self) -> PointCloud:
         """Its `crossings`, with their normals."""
-        flat, (starts, ends, shares) = self.values.ravel(), self._crossed_edges()
+        flat, (starts, ends, shares) = self.values.ravel(), self.crossed_edges()
 
         def fall(index: np.ndarray, stride: int) -> np.ndarray:
             return flat.take(index - stride, mode="clip") - flat.take(index + stride, mode="clip")
@@ -81,7 +84,7 @@ class Volume:
         normals = [fall(starts, each) * (1 - shares) + fall(ends, each) * shares for each in _strides(self.values)]
         return PointCloud(self._points(starts, ends, shares), unit(np.stack(normals, 1, dtype=float)))
 
-    def _crossed_edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def crossed_edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The flat indices of each edge's ends, and the share of the way along it at which it is zero."""
         flat, inside, strides = self.values.ravel(), self.values.ravel() > 0, _strides(self.values)
         by_axis = [np.flatnonzero(inside[stride:] != inside[:-stride]) for stride in strides]
@@ -95,16 +98,23 @@ class Volume:
 
 
 def voxel_pieces(inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The flat indices of a bool grid's set voxels, and for each the number of its face-connected piece.
+    """(N, 4) a bool grid's runs of set voxels along z, as x, y, start and stop; and each one's face-connected piece.
 
-    None may lie on the grid's edge. Runs along z are joined, and not voxels, which are fifty times as many.
+    None may lie on the grid's edge. Runs are joined, and not voxels, which are fifty times as many.
     """
     flat = inside.ravel()
     starts, stops = (np.flatnonzero(flat[1:] != flat[:-1]) + 1).reshape(-1, 2).T
     beside = np.array(_strides(inside)[:2])[:, None]
     first, last = stops.searchsorted(starts + beside, "right").ravel(), starts.searchsorted(stops + beside).ravel()
     links = np.column_stack([np.tile(np.arange(len(starts)), 2).repeat(last - first), _ranges(first, last)])
-    return _ranges(starts, stops), pieces_of(links, len(starts)).repeat(stops - starts)
+    x, y, z = np.unravel_index(starts, inside.shape)
+    return np.column_stack([x, y, z, z + stops - starts]), pieces_of(links, len(starts))
+
+
+def voxels_of(runs: np.ndarray) -> np.ndarray:
+    """(N, 3) the voxels of such runs."""
+    x, y, starts, stops = runs.T
+    return np.stack([x.repeat(stops - starts), y.repeat(stops - starts), _ranges(starts, stops)]).T
 
 
 def _ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:

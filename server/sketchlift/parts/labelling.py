@@ -56,11 +56,11 @@ def label(network: PartNet, sketch: Sketch, hint: str, branch: str = "fused", qu
     inputs = ([sketch.ink[:, ::way] for way in ways], seen, [samples.owner] * len(ways))
     ink, features, owner = (torch.tensor(np.array(x), device=next(network.parameters()).device) for x in inputs)
     with fast_arithmetic(ink.device):
-        branches = network(ink[:, None].float(), features, owner)
-    pixel, point = (Logits(*(x.mean(0).cpu() for x in say)) for say in branches)
-    say = {"pixel": pixel, "point": point}.get(branch) or Logits(
-        fused(pixel.parts, point.parts), (pixel.category + point.category) / 2
-    )
+        says = [] if branch == "point" else [network.pixel(ink[:, None].float(), features[..., :2])]
+        says += [] if branch == "pixel" else [network.point(features, owner)]
+    say, *others = (Logits(*(x.mean(0).cpu() for x in each)) for each in says)
+    for point in others:
+        say = Logits(fused(say.parts, point.parts), (say.category + point.category) / 2)
 
     category, sure = category_from(say.category.numpy(), hint)
     if not sure or category not in PARTS_OF:

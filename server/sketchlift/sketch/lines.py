@@ -70,12 +70,11 @@ class Lines:
 
     def smoothed(self, rounds: int) -> "Lines":
         """With the ends kept."""
-        points, inner = self.points.copy(), np.ones(len(self.points), bool)
-        inner[self.first] = inner[self.first + self.counts - 1] = False
-        at = np.flatnonzero(inner)
+        points, share = self.points.T.copy(), np.full(len(self.points), 1 / 3)
+        share[self.first] = share[self.first + self.counts - 1] = 0
         for _ in range(rounds):
-            points[at] = (points[at - 1] + points[at] + points[at + 1]) / 3
-        return Lines(points, self.counts)
+            points[:, 1:-1] += share[1:-1] * (points[:, :-2] + points[:, 2:] - 2 * points[:, 1:-1])
+        return Lines(np.ascontiguousarray(points.T), self.counts)
 
     def only(self, wanted: np.ndarray) -> "Lines":
         """The lines that (S,) `wanted` picks."""

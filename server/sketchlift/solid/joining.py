@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from ..geometry.volume import BAND, THINNEST, Volume, voxel_pieces
+from ..geometry.volume import BAND, THINNEST, Volume, voxel_pieces, voxels_of
 
 _MOST_PIECES = 40
 _LIMB = 0.22  # A hidden piece at least this long, on the canvas, is a part and not a crumb.
@@ -17,35 +17,37 @@ def joined(solid: Volume, neck: float = 0.3) -> Volume:
 
     A neck whose values are below `neck` does not count as a join.
     """
-    index, piece = voxel_pieces(solid.values > neck)
+    runs, piece = voxel_pieces(solid.values > neck)
     if not piece.any():
         return solid
-    drawn_as = ndimage.label(solid.values.max(2) > 0, np.ones((3, 3)))[0]
-    sizes = np.bincount(piece)
+    drawn_as = ndimage.label((solid.values > 0).any(2), np.ones((3, 3)))[0]
+    sizes = np.bincount(piece, runs[:, 3] - runs[:, 2])
     values, covered = solid.values.copy(), np.zeros(drawn_as.shape, bool)
     groups: dict[int, list[np.ndarray]] = {}
     for rank, label in enumerate(np.argsort(-sizes)):
-        own = np.column_stack(np.unravel_index(index[piece == label], values.shape))
+        own = runs[piece == label]
         shadow = np.zeros_like(covered)
         shadow[own[:, 0], own[:, 1]] = True
-        if rank < _MOST_PIECES and ((shadow & ~covered).sum() > 3 or np.ptp(own, axis=0).max() * solid.voxel > _LIMB):
+        extent = max(*np.ptp(own[:, :2], axis=0), own[:, 3].max() - own[:, 2].min() - 1)
+        if rank < _MOST_PIECES and ((shadow & ~covered).sum() > 3 or extent * solid.voxel > _LIMB):
             covered |= ndimage.maximum_filter(shadow, 3)
             groups.setdefault(drawn_as[tuple(own[0, :2])], []).append(own)
         else:
+            own = voxels_of(own)
             box = _box(own, 2, values.shape)
             crumb = np.zeros(values[box].shape, bool)
             crumb[tuple((own - [span.start for span in box]).T)] = True
             values[box][crumb | ndimage.maximum_filter(crumb, 3) & (values[box] <= neck)] = -BAND
     for pieces in groups.values():
         if len(pieces) > 1:
-            _connect(values, pieces)
+            _connect(values, [voxels_of(own) for own in pieces])
     return replace(solid, values=values).sealed(-BAND)
 
 
 def _connect(values: np.ndarray, pieces: list[np.ndarray]) -> None:
     """Join pieces by the shortest bridges, nearest first. A bridge along z is preferred: the drawing hides it."""
     stretch = np.array([1, 1, 0.85])
-    shells = [own[values[tuple(own.T)] < 1.5] for own in pieces]
+    shells = [own.compress(values[tuple(own.T)] < 1.5, 0) for own in pieces]
     best = dict.fromkeys(range(1, len(shells)), (np.inf, shells[0][0], shells[0][0]))
     newest = 0
     while best:

@@ -36,12 +36,12 @@ def solid_from(layers: list[Layer], voxel: float) -> Volume:
     z = np.arange(bottom, top, dtype=np.float32)
 
     values = np.full((len(x), len(y), len(z)), -BAND, np.float32)
-    for slab, at in zip(slabs, near):
-        along = np.minimum(
-            (slab.front[at, None] - z) * slab.front_facing[at, None],
-            (z - slab.back[at, None]) * slab.back_facing[at, None],
-        )
-        values[at] = np.maximum(values[at], np.minimum(along, slab.outline[at, None].clip(max=BAND)))
+    for slab, at in zip(slabs, near):  # In place, which takes half as long.
+        before, behind = slab.front[at, None] - z, z - slab.back[at, None]
+        before *= slab.front_facing[at, None]
+        behind *= slab.back_facing[at, None]
+        np.minimum(np.minimum(before, behind, out=before), slab.outline[at, None].clip(max=BAND), out=before)
+        values[at] = np.maximum(before, values[at], out=before)
     return Volume(values, np.append(low, bottom * voxel), voxel).sealed(-BAND)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..geometry.planes import sampled, shrunk
 from ..geometry.raster import INK_SIZE, cells_of
+from ..geometry.topology import touching
 from ..geometry.vectors import dots, face_crosses, summed, unit
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh
@@ -58,7 +59,7 @@ class DrawnSide:
         offset = creases.points[crease] - vertices[:, :2]
         beside = seen & creases.inner[crease] & (dots(offset, offset) < (_WIDE * voxel) ** 2)
         touched = beside | seen & (marks[cells] != 0)
-        faces = mesh.faces[np.logical_or.reduce(touched[mesh.faces.T])]
+        faces = touching(mesh.faces, touched)
         normals = unit(summed(faces.ravel(), face_crosses(vertices, faces).repeat(3, 0), len(vertices)))
         facing = normals[:, 2] > 0.3
 
@@ -90,7 +91,7 @@ def _snapped(
     chosen[a[dots(move[a, :2], (vertices[a] + move[a] - vertices[b])[:, :2]) <= 0]] = True
 
     # A face with all its corners on one line would be a sliver that points anywhere.
-    near = faces[np.logical_or.reduce(chosen[faces.T])]
+    near = touching(faces, chosen)
     before = face_crosses(vertices, near)
     for _ in range(2):
         after = face_crosses(vertices + move * chosen[:, None], near)

@@ -92,9 +92,10 @@ def _series(power: int) -> list[float]:
 
 def _bilateral(normals: Tensor, beside: _Gather) -> Tensor:
     """Bilateral filtering: each face turns toward the like-facing ones around it."""
+    thrice = torch.eye(3, device=normals.device).repeat(1, 3)  # A product is much quicker than repeating short rows.
     for _ in range(3):
-        likeness = _dots(normals.index_select(0, beside.index), normals.repeat_interleave(3, 0))
-        weights = torch.exp((likeness.ravel() - 1) / _CREASE**2)
+        products = normals.index_select(0, beside.index).view(-1, 9).mul_(normals @ thrice)
+        weights = _sums(products.view(-1, 3)).ravel().sub_(1).div_(_CREASE**2).exp_()
         for _ in range(5):
             normals = beside(normals, weights).add_(normals, alpha=0.3)
         normals = _unit(normals)
@@ -120,7 +121,11 @@ def _crosses(vertices: Tensor, mesh: Mesh) -> Tensor:
 
 
 def _dots(a: Tensor, b: Tensor) -> Tensor:
-    return (a * b) @ a.new_ones(3, 1)
+    return _sums(a * b)
+
+
+def _sums(rows: Tensor) -> Tensor:
+    return rows @ rows.new_ones(3, 1)
 
 
 def _unit(vectors: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ import cv2
 import torch
 from torch import Tensor
 
+from ..geometry.vectors import corners
 from ..geometry.volume import Volume
 from ..networks.device import best_device
 from ..wire.data import PointCloud
@@ -17,9 +18,10 @@ _BLUR = 0.6  # In voxels.
 @torch.inference_mode()
 def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     """The field whose gradient best matches the normals, and which is zero at the points."""
-    origin = cloud.points.min(0) - _MARGIN * voxel
+    low, high = corners(cloud.points)
+    origin = low - _MARGIN * voxel
     where = (cloud.points - origin) / voxel
-    needed = where.max(0).astype(int) + _MARGIN + 1
+    needed = ((high - origin) / voxel).astype(int) + _MARGIN + 1
     # A GPU takes far longer to plan an FFT of a new shape than to run a larger one, so there it gets few shapes.
     cube = 3 * (-(-int(needed.max()) // 64) * 64,)
     shape = cube if best_device().type == "cuda" else tuple(cv2.getOptimalDFTSize(int(n)) for n in needed)
@@ -56,11 +58,11 @@ class _Stencil:
 
     def __init__(self, where: Tensor, shape: tuple[int, ...]) -> None:
         strides = torch.tensor([shape[1] * shape[2], shape[2], 1], device=where.device)
-        corners = torch.tensor(list(itertools.product((0, 1), repeat=3)), device=where.device)
+        steps = torch.tensor(list(itertools.product((0, 1), repeat=3)), device=where.device)
         x, y, z = (torch.stack([1 - share, share]) for share in where.T.frac())
         self.shape = shape
         self.weights = (x[:, None, None] * y[:, None] * z).flatten(0, 2)
-        self.index = (corners * strides).sum(1, True) + (where.long() * strides).sum(1)
+        self.index = (steps * strides).sum(1, True) + (where.long() * strides).sum(1)
 
     def splat(self, values: Tensor) -> Tensor:
         grid = values.new_zeros(self.shape)

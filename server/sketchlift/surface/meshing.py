@@ -1,9 +1,5 @@
 """A field to a closed, smooth mesh."""
 
-from dataclasses import replace
-
-import numpy as np
-
 from ..geometry.volume import Volume
 from ..solid.covered import as_painted
 from ..wire.data import Mesh
@@ -16,12 +12,11 @@ from .rim import onto_outline
 from .untangling import untangled
 
 _BUILT = ("building", "chair", "furniture", "gun", "table", "vehicle")  # The categories that are finished crisp.
-_CLEAR = 0.15  # In voxels.
 
 
 def rough_mesh(solid: Volume) -> Mesh:
-    """Marching cubes alone. Distances are kept off zero, or the faces that meet at such a voxel would be slivers."""
-    return contoured(replace(solid, values=np.copysign(np.abs(solid.values).clip(_CLEAR), solid.values))).mesh
+    """Marching cubes alone. No smoothing follows, so it must leave no slivers itself."""
+    return contoured(solid, clear=0.12).mesh
 
 
 def mesh_from(volume: Volume, finish: Finish) -> Mesh:

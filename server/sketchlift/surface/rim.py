@@ -6,6 +6,7 @@ import numpy as np
 from ..geometry.frames import pixel_centres, to_pixels
 from ..geometry.planes import blurred, blurred_within, grown, sampled
 from ..geometry.raster import INK_SIZE, cells_of
+from ..geometry.topology import touching
 from ..geometry.triangles import fragments
 from ..geometry.vectors import face_crosses, unit
 from ..wire.data import Mesh
@@ -40,8 +41,8 @@ def onto_outline(mesh: Mesh, outline: np.ndarray, voxel: float) -> Mesh:
 
 def _rim_of(mesh: Mesh, wanted: np.ndarray) -> np.ndarray:
     """(N, 2) points around the silhouette of the faces that are turned to the viewer, and have a `wanted` vertex."""
-    faces = mesh.faces[np.logical_or.reduce(wanted[mesh.faces.T])]
-    faces = faces[face_crosses(mesh.vertices, faces)[:, 2] > 0]
+    faces = touching(mesh.faces, wanted)
+    faces = faces.compress(face_crosses(mesh.vertices, faces)[:, 2] > 0, 0)
     x, y = to_pixels(mesh.vertices.T[:2], _SIZE).take(faces.T, 1)
     shadow = np.zeros((_SIZE, _SIZE), np.uint8)
     shadow.ravel()[fragments(x, y, _SIZE).pixel] = 1
