@@ -139,7 +139,7 @@ def test_white_paint_on_transparency_is_part_of_the_thing():
     ImageDraw.Draw(image).rectangle([110, 30, 190, 120], "black")
     sketch = normalise(np.asarray(image))
     assert sketch.to_sketch_frame[0, 0] * 1.8 == pytest.approx(250 / 300, abs=0.02)
-    assert (sketch.cover > 0.8).mean() > 0.3
+    assert (sketch.cover.plane > 0.8).mean() > 0.3
 
 
 def test_paint_that_is_nearly_white_is_part_of_the_thing():

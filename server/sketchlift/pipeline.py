@@ -91,8 +91,8 @@ def three_stages(
     sketch = replace(sketch, lines=sketch.lines.thinned(1 / INK_SIZE))  # A tablet gives many points to a pixel.
 
     progress("parts")  # 1. Parts, and the template of units and knots.
-    quick = options.quality == "preview"
-    labelled = partial(label, ready(PartNet, weights), sketch, branch="pixel" if quick else "fused", quick=quick)
+    branch = "pixel" if options.quality == "preview" else "fused"
+    labelled = partial(label, ready(PartNet, weights), sketch, branch=branch, quick=options.quality != "high")
     labelling = labelled(options.category)
     template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
 

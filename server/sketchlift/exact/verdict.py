@@ -168,8 +168,8 @@ def keeps_the_others_lines(model: Model, first: FirstPass) -> bool:
 
 def keeps_a_meant_outline(mesh: Mesh, model: Model, first: FirstPass, sketch: Sketch) -> bool:
     """A pen may wobble. But paint is meant as it lies, and a roundish thing of no known kind may well be a fruit."""
-    is_roundish = isinstance(main := model.forms[0], Lathe) and not main.sides and first.category == "prop"
-    is_meant = sketch.painted or is_roundish
+    is_roundish = _is_round(model) and first.category == "prop"
+    is_meant = is_roundish or (sketch.cover and sketch.cover.painted)
     return not is_meant or astray(mesh.vertices, mesh.faces, first.visible.outline, _NEAR + sketch.pen) <= _MOST_FURTHER
 
 
@@ -178,9 +178,13 @@ def is_symmetric(model: Model) -> bool:
     return (solid - solid.mirror((1, 0, 0))).volume() < 1e-6 * solid.volume()
 
 
+def _is_round(model: Model) -> bool:
+    return isinstance(main := model.forms[0], Lathe) and not main.sides
+
+
 def _may_be_lopsided(model: Model, evidence: Evidence) -> bool:
     """A cup is meant to be round, however unlike its two sides are drawn."""
-    return evidence.is_meant_round and isinstance(main := model.forms[0], Lathe) and not main.sides
+    return evidence.is_meant_round and _is_round(model)
 
 
 def _is_the_soft_solid(model: Model, evidence: Evidence) -> bool:

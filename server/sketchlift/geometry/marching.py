@@ -61,7 +61,7 @@ def _sides() -> list[list[tuple[int, int, Edge]]]:
 
 def _loops(case: int) -> list[list[Edge]]:
     """Where the surface meets the cube's sides. Two corners that are inside, across a side's diagonal, are joined."""
-    following = {}
+    following: dict[Edge, Edge] = {}
     for side in _sides():
         crossed = [(edge, case >> b & 1) for a, b, edge in side if (case >> a ^ case >> b) & 1]
         following |= {edge: crossed[k - 1][0] for k, (edge, enters) in enumerate(crossed) if enters}

@@ -1,13 +1,13 @@
 """One subject's lines and cover. A pen's lines are traced exactly; paint and clutter are left to the network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..geometry.planes import blurred, blurred_within, closed, grown, shrunk, spread
-from .covering import UNSAID, by_alpha, by_rooms, painted_in, with_outline, without_wisps
+from .covering import UNSAID, Cover, by_alpha, by_rooms, painted_in, with_outline, without_wisps
 from .ink import FAINTEST, half_width, pen_marks, ridges, without_pen
 from .paper import Paper, away_from, flattened
 from .regions import enclosed
@@ -19,13 +19,11 @@ _BROAD_PEN = 3  # Half of its width, in pixels.
 
 
 class Tracing(NamedTuple):
-    """`lines` are one pixel wide. `pen` is half of the width that they were drawn with. The rest is a Cover's."""
+    """`lines` are one pixel wide. `pen` is half of the width that they were drawn with."""
 
     lines: np.ndarray
     pen: float
-    cover: np.ndarray | None
-    doubts: np.ndarray
-    painted: bool
+    cover: Cover | None
 
 
 @dataclass(frozen=True)
@@ -67,20 +65,20 @@ class CloseUp:
         if not plain:
             lines = ridges(self.lines) | (lines & self.forced)
 
-        cover, doubts = None, np.zeros_like(self.solid)
+        cover, no_doubts = None, np.zeros_like(self.solid)
         if painted or (alone and pen >= _BROAD_PEN):
             solid = np.where(enclosed(self.forced, 3, 3), UNSAID, self.solid) if self.forced.any() else self.solid
-            cover, doubts = by_rooms(self._smooth(drawn), solid, painted)
+            cover = by_rooms(self._smooth(drawn), solid, painted)
         elif pen >= _BROAD_PEN and self.crowding <= PRINTED:  # A felt pen's outline is on its outer side.
-            cover = np.where(marks, np.float32(1), UNSAID)
+            cover = Cover(np.where(marks, np.float32(1), UNSAID), no_doubts, False)
         if clear:
             said = by_alpha(self._smooth((self.pixels[..., 3] > 127) & own))
-            cover = said if cover is None else np.where(said == UNSAID, cover, said)
-            doubts = doubts * (said == UNSAID)
-            painted |= said[0, 0] == 0
-        if painted and cover is not None:
-            lines = with_outline(lines, cover := without_wisps(cover, self._blur))
-        return Tracing(lines, half_width(marks, lines) if plain else 1, cover, doubts, bool(painted))
+            cover, unsaid = cover or Cover(said, no_doubts, False), said == UNSAID
+            cover = Cover(np.where(unsaid, cover.plane, said), cover.doubts * unsaid, painted or not said[0, 0])
+        if cover and cover.painted:
+            cover = replace(cover, plane=without_wisps(cover.plane, self._blur))
+            lines = with_outline(lines, cover.plane)
+        return Tracing(lines, half_width(marks, lines) if plain else 1, cover)
 
     @property
     def _blur(self) -> int:

@@ -3,6 +3,8 @@
 Rasters are those of a picture that the subject fills at 512 pixels.
 """
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 from skimage.morphology import skeletonize
@@ -19,6 +21,18 @@ _SURE, _UNLIKELY = 0.8, 0.06
 _HIGHLIGHT = 0.04  # The largest, as a share of the paint.
 _INSET = 1.9  # Pixels from a painted edge to where the middle of its outline would be.
 _CLEAR = 5  # Pixels from that edge, within which a line is the edge itself.
+
+
+@dataclass(frozen=True)
+class Cover:
+    """`plane` is such a raster, in float32. A broad pen has a cover too, but is not `painted`.
+
+    Over each area that may be white paint or a hole, `doubts` has the page network's probability of paint, or else 0.
+    """
+
+    plane: np.ndarray
+    doubts: np.ndarray
+    painted: bool
 
 
 def painted_in(drawn: np.ndarray) -> np.ndarray:
@@ -41,11 +55,8 @@ def by_alpha(opaque: np.ndarray) -> np.ndarray:
     return np.where(opaque, 1, said[gaps]).astype(np.float32)
 
 
-def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> tuple[np.ndarray, np.ndarray]:
-    """What is `drawn` is solid. The paper that it encloses may be white paint or a hole.
-
-    That is left unsaid unless it is plain. The second raster has the mean of `likely` over each such area, or else 0.
-    """
+def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> Cover:
+    """What is `drawn` is solid. The paper that it encloses is left unsaid, unless it is `likely` to be solid."""
     gaps, sizes = rooms(drawn)
     means, outside = means_by(gaps, likely, len(sizes)).astype(np.float32), (gaps == 0) & ~drawn
     sure = means > _SURE
@@ -63,7 +74,7 @@ def by_rooms(drawn: np.ndarray, likely: np.ndarray, painted: bool) -> tuple[np.n
     # The outside is empty, unless it has run into the subject through a gap in its outline.
     inside = likely > (_SURE if painted else 0.5)
     said[0] = 0 if (inside & outside).sum() < (0.35 if painted else 0.03) * inside.sum() else UNSAID
-    return np.where(drawn, np.float32(1), said.take(gaps)), doubts.take(gaps)
+    return Cover(np.where(drawn, np.float32(1), said.take(gaps)), doubts.take(gaps), painted)
 
 
 def _by_paint(gaps: np.ndarray, drawn: np.ndarray, paint: np.ndarray, count: int) -> np.ndarray:

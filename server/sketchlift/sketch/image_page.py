@@ -21,7 +21,7 @@ from .pieces import Pieces, are_trifles, blobs, completed, limbs, pieces_of, sur
 from .plain import hangs_together, is_pen_work, may_be_framed_or_grounded
 from .regions import enclosed, reached
 from .strays import stray_marks
-from .subject import Cover, Page, Subject, owners_of
+from .subject import Page, Subject, owners_of
 
 _SEARCH_SIZE = _TRACE_SIZE = 512
 _SMALLEST = 11  # Pixels of the image.
@@ -104,11 +104,10 @@ class ImagePage(Page):
         if self.look is None:
             marks = pen_marks(plainest(pixels, paper), np.ones(pixels.shape[:2], bool), self._strictness)
             lines = without_pen(marks)[0]
-            pen, said = half_width(marks, lines), None
+            pen, cover = half_width(marks, lines), None
         else:
             close_up = self._close_up(pieces, box, self.look, fine, pixels)
-            lines, pen, cover, doubts, painted = close_up.read(paper, self._even, self._clear, self._strictness)
-            said = None if cover is None else Cover(cover, doubts, painted, np.sort(self._in_sketch_frame(fine.box), 0))
+            lines, pen, cover = close_up.read(paper, self._even, self._clear, self._strictness)
             if cover is None and close_up.crowding > PRINTED:
                 marks = pen_marks(plainest(pixels, paper), close_up.within, self._strictness)
                 paper = replace(paper, inked=(grown(marks, 3) & grown(lines, 13), fine.box + self._corner))
@@ -118,7 +117,8 @@ class ImagePage(Page):
         if not len(points) or np.ptp(points, axis=0).max() < _SMALLEST:
             raise InputError(_DOT)
         pen *= fine.step.max() / max(self.source.size)
-        return Subject(self.source, self._in_sketch_frame(points), paper=paper, cover=said, pen=pen)
+        covered = np.sort(self._in_sketch_frame(fine.box), 0)
+        return Subject(self.source, self._in_sketch_frame(points), paper=paper, cover=cover, covered=covered, pen=pen)
 
     def _close_up(self, pieces: np.ndarray, box: np.ndarray, look: Look, fine: Window, pixels: np.ndarray) -> CloseUp:
         window = self.window

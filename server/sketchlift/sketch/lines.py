@@ -78,7 +78,7 @@ class Lines:
 
     def only(self, wanted: np.ndarray) -> "Lines":
         """The lines that (S,) `wanted` picks."""
-        return Lines(self.points[wanted[self.owner]], self.counts[wanted])
+        return Lines(self.points.compress(wanted.repeat(self.counts), 0), self.counts[wanted])
 
 
 def trace(ink: np.ndarray) -> Lines:

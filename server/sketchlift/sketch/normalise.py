@@ -11,6 +11,7 @@ from ..geometry.raster import mark
 from ..wire.data import Drawing, Options, Strokes
 from ..wire.errors import InputError
 from .artwork import Artwork
+from .covering import Cover
 from .lines import Lines, trace
 from .others import Other, lined_up, profile_of
 from .page import subject_of
@@ -28,8 +29,7 @@ class Sketch:
     `ink` and `side` are bool rasters. For strokes, `lines` are the `given` ones less those that are empty or `stray`,
     which is (S,) bool and counts those that only mark the thing. For an image those two are None, and the lines are
     traced. `artwork` has the colours. `others` show it from other sides, and `side` is their profile, if any has it.
-    `cover`, `doubts` and `painted` are those of an image's Cover. `pen` is how far the outline lies outside the
-    middle of a line.
+    An image may have a `cover`. `pen` is how far the outline lies outside the middle of a line.
     """
 
     ink: np.ndarray
@@ -40,9 +40,7 @@ class Sketch:
     to_sketch_frame: np.ndarray
     artwork: Artwork
     others: tuple[Other, ...]
-    cover: np.ndarray | None
-    doubts: np.ndarray | None
-    painted: bool
+    cover: Cover | None
     pen: float
 
     @property
@@ -80,12 +78,9 @@ def normalise(
     lines = trace(ink) if strokes is None else Lines((strokes.points - centre) / scale, strokes.counts)
     back = similarity(np.eye(3) * scale, np.append(centre, 0))
     given, artwork = source if isinstance(source, Strokes) else None, Artwork(source, subject.paper, centre, scale)
-    cover, doubts = subject.cover.on_canvas(centre, scale) if subject.cover else (None, None)
-    painted = bool(subject.cover and subject.cover.painted)
+    cover = subject.cover_on_canvas(centre, scale)
     pen = SHARED_PEN if views else _USUAL_PEN if subject.pen is None else min(subject.pen / scale, _BROADEST_PEN)
-    return Sketch(
-        ink, lines, given, subject.stray, profile_of(views), back, artwork, views, cover, doubts, painted, pen
-    )
+    return Sketch(ink, lines, given, subject.stray, profile_of(views), back, artwork, views, cover, pen)
 
 
 def _other(name: str, drawing: Drawing | Subject, options: Options, weights: Path | None) -> tuple[np.ndarray, Artwork]:

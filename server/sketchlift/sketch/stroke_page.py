@@ -68,7 +68,7 @@ def _found(
     lines: Lines, own: np.ndarray, network: Callable[[], PageNet]
 ) -> tuple[np.ndarray, list[np.ndarray], np.ndarray, int]:
     """The piece of each line, and the fields of Pieces. Lines that are not the things' `own` go with the nearest."""
-    low, high = corners(lines.points[own[lines.owner]])
+    low, high = corners(lines.only(own).points)
     if (extent := (high - low).max()) < 1e-30:
         raise InputError("The drawing is only a dot.")
     lines = Lines(((lines.points - (low + high) / 2) * [1, -1] * (2 * FILL / extent)).clip(-1, 1), lines.counts)
@@ -120,7 +120,7 @@ def _may_be_ground(lines: Lines) -> np.ndarray:
 
 def _raster(dense: Lines, wanted: np.ndarray, size: int) -> np.ndarray:
     raster = np.zeros((size, size), bool)
-    raster[cells_of(dense.points[wanted[dense.owner]], size)] = True
+    raster[cells_of(dense.only(wanted).points, size)] = True
     return raster
 
 

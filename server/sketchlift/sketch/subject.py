@@ -11,7 +11,7 @@ from ..geometry.raster import INK_SIZE
 from ..geometry.vectors import corners
 from ..wire.data import MOST_SUBJECTS, Options, Strokes
 from ..wire.errors import InputError
-from .covering import UNSAID
+from .covering import UNSAID, Cover
 from .grouping import grouped
 from .lines import Lines
 from .look import Window
@@ -19,34 +19,12 @@ from .paper import Paper
 
 
 @dataclass(frozen=True)
-class Cover:
-    """What an image says is solid (1) or empty (0), with 0.5 where it does not say.
-
-    The float32 `plane` has rows running down, and spans a (2, 2) `box` of the sketch frame. Over each area that may
-    be white paint or a hole, `doubts` has the page network's probability of paint; elsewhere it is 0. A broad pen
-    has a cover too, but is not `painted`.
-    """
-
-    plane: np.ndarray
-    doubts: np.ndarray
-    painted: bool
-    box: np.ndarray
-
-    def on_canvas(self, centre: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
-        """Both at INK_SIZE, with rows running upward, for a canvas that lies there in the sketch frame."""
-        square = (centre + np.array([[-1], [1]]) * scale - self.box[0]) / np.ptp(self.box, axis=0)
-        whole = Window(np.array([(0, 0), (1, 1)]), (self.plane.shape[1], len(self.plane)))
-        canvas = Window(square, (INK_SIZE, INK_SIZE))
-        plane = whole.seen_in(cv2.flip(self.plane, 0) - UNSAID, canvas) + UNSAID
-        return plane, whole.seen_in(cv2.flip(self.doubts, 0), canvas, cv2.INTER_NEAREST)
-
-
-@dataclass(frozen=True)
 class Subject:
     """(N, 2) `points` along its lines, in the sketch frame of its `source`.
 
     For strokes, `lines` are those of the source that are not empty or `stray`, which is (S,) bool.
-    An image is the whole page, and has `paper`, half of the width of its `pen`, and perhaps a `cover`.
+    An image is the whole page, and has `paper`, half of the width of its `pen`, and perhaps a `cover`. That has rows
+    running down, and spans the (2, 2) box `covered`.
     """
 
     source: Strokes | Image.Image
@@ -55,12 +33,24 @@ class Subject:
     stray: np.ndarray | None = None
     paper: Paper | None = None
     cover: Cover | None = None
+    covered: np.ndarray | None = None
     pen: float | None = None
 
     @property
     def box(self) -> np.ndarray:
         """(2, 2) corners."""
         return corners(self.points)
+
+    def cover_on_canvas(self, centre: np.ndarray, scale: float) -> Cover | None:
+        """At INK_SIZE, with rows running upward, for a canvas that lies there in the sketch frame."""
+        if self.cover is None or self.covered is None:
+            return None
+        square = (centre + np.array([[-1], [1]]) * scale - self.covered[0]) / np.ptp(self.covered, axis=0)
+        plane, doubts = cv2.flip(self.cover.plane, 0), cv2.flip(self.cover.doubts, 0)
+        whole = Window(np.array([(0, 0), (1, 1)]), (plane.shape[1], len(plane)))
+        canvas = Window(square, (INK_SIZE, INK_SIZE))
+        plane, doubts = whole.seen_in(plane - UNSAID, canvas) + UNSAID, whole.seen_in(doubts, canvas, cv2.INTER_NEAREST)
+        return Cover(plane, doubts, self.cover.painted)
 
 
 class Page(ABC):

@@ -51,9 +51,8 @@ def _between(subject: Subject, left: float, right: float) -> Subject:
         return (x > left) & (x < right)
 
     subject = replace(subject, points=subject.points[within(subject.points[:, 0])])
-    if cover := subject.cover:
-        columns = np.linspace(cover.box[0, 0], cover.box[1, 0], cover.plane.shape[1])
-        own = within(columns)
+    if (cover := subject.cover) and subject.covered is not None:
+        own = within(np.linspace(subject.covered[0, 0], subject.covered[1, 0], cover.plane.shape[1]))
         cover = replace(cover, plane=np.where(own, cover.plane, UNSAID), doubts=cover.doubts * own)
         subject = replace(subject, cover=cover)
     source, lines = subject.source, subject.lines

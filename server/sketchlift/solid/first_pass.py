@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from ..geometry.planes import blurred, gentler_slopes, resized
 from ..geometry.raster import INK_SIZE
 from ..geometry.volume import THINNEST, Volume
+from ..sketch.covering import Cover
 from ..sketch.normalise import Sketch
 from ..views.network import MAP_SIZE, PIXEL
 from ..views.reading import Reading
@@ -95,9 +96,7 @@ def first_pass(
     return FirstPass(solid, visible, mirror, camera, category, normal, reading.edge, tuple(sides))
 
 
-def _layers_of(
-    reading: Reading, ink: np.ndarray, voxel: float, pen: float, cover: np.ndarray | None = None
-) -> list[Layer]:
+def _layers_of(reading: Reading, ink: np.ndarray, voxel: float, pen: float, cover: Cover | None = None) -> list[Layer]:
     mask, thinnest, fine = reading.mask, THINNEST * voxel, voxel < _COARSE
     if not fine:
         mask, ink = resized(mask, MAP_SIZE), resized(ink, MAP_SIZE) > 0

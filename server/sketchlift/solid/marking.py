@@ -21,7 +21,8 @@ _PIXEL = 2 / INK_SIZE
 
 def as_filled(reading: Reading, sketch: Sketch) -> Reading:
     """Where the network saw nothing it gave no depths, so those of the nearest solid are carried on."""
-    if (filled := filled_of(sketch) if sketch.cover is None else (sketch.cover > 0.8, sketch.cover < 0.1)) is None:
+    filled = (sketch.cover.plane > 0.8, sketch.cover.plane < 0.1) if sketch.cover else filled_of(sketch)
+    if filled is None:
         return reading
     solid, gaps = filled
     seen = reading.maps.mask > 0.5

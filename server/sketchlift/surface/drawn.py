@@ -8,6 +8,7 @@ from ..geometry.planes import sampled, shrunk
 from ..geometry.raster import INK_SIZE, cells_of
 from ..geometry.topology import touching
 from ..geometry.vectors import dots, face_crosses, summed, unit
+from ..sketch.covering import Cover
 from ..solid.first_pass import FirstPass
 from ..wire.data import Mesh
 from .relief import Creases, creases_of, marks_of
@@ -23,7 +24,7 @@ class DrawnSide:
 
     ink: np.ndarray
     first: FirstPass
-    cover: np.ndarray | None = None
+    cover: Cover | None = None
 
     def shows(self, points: np.ndarray) -> np.ndarray:
         """Which of the (N, 3) points on the surface are not behind anything."""

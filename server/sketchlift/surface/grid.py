@@ -20,12 +20,12 @@ def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     """The field whose gradient best matches the normals, and which is zero at the points."""
     low, high = corners(cloud.points)
     origin = low - _MARGIN * voxel
-    where = (cloud.points - origin) / voxel
+    where = torch.tensor((cloud.points - origin) / voxel, dtype=torch.float32, device=best_device())
     needed = ((high - origin) / voxel).astype(int) + _MARGIN + 1
     # A GPU takes far longer to plan an FFT of a new shape than to run a larger one, so there it gets few shapes.
     cube = 3 * (-(-int(needed.max()) // 64) * 64,)
     shape = cube if best_device().type == "cuda" else tuple(cv2.getOptimalDFTSize(int(n)) for n in needed)
-    points = _Stencil(torch.tensor(where, dtype=torch.float32, device=best_device()), shape)
+    points = _Stencil(where, shape)
 
     # Each point stands for the area around it, so that a crowd pulls no harder than a sparse patch.
     area = 1 / points.gather(_blurred(points.splat(torch.ones_like(points.weights[0]))))
@@ -48,8 +48,9 @@ def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     # One level for the whole surface would erode thin parts. Near the points, use the level that they lie on.
     levels = points.gather(field)
     level = (levels * area).sum() / area.sum()
-    shift, support = (_blurred(_blurred(points.splat(values))) for values in ((levels - level) * area, area))
-    field -= shift.div_(support.add_(0.01)).add_(level)
+    coarse = _Stencil(where / 2, tuple(n // 2 + 2 for n in shape))
+    shift = coarse.splat((levels - level) * area).div_(coarse.splat(area).add_(0.08))
+    field -= _doubled(shift.add_(level), shape)
     return Volume(field[: needed[0], : needed[1], : needed[2]].cpu().numpy(), origin, voxel).sealed(-1)
 
 
@@ -71,6 +72,14 @@ class _Stencil:
 
     def gather(self, grid: Tensor) -> Tensor:
         return (grid.take(self.index) * self.weights).sum(0)
+
+
+def _doubled(grid: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """At twice its resolution, cut to the `shape`. An axis at a time is far quicker than trilinear interpolation."""
+    for axis in (2, 1, 0):
+        near, far = (grid.narrow(axis, start, grid.shape[axis] - 1) for start in (0, 1))
+        grid = torch.stack([near, near.lerp(far, 0.5)], axis + 1).flatten(axis, axis + 1).narrow(axis, 0, shape[axis])
+    return grid
 
 
 def _blurred(grid: Tensor) -> Tensor:

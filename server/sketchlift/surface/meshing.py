@@ -30,6 +30,6 @@ def mesh_as_drawn(field: Volume, drawn: DrawnSide) -> Mesh:
     contour = contoured(mended(field, drawn.first.solid))
     smooth = faired(contour, "crisp" if drawn.first.category in _BUILT else "round", drawn)
     outline = as_painted(drawn.first.visible.outline, drawn.cover, 0.6 * field.voxel)
-    for _ in range(1 if drawn.cover is None else 2):  # Paint is thinned too, which one gentle warp does not finish.
+    for _ in range(2 if drawn.cover else 1):  # What is covered is thinned too, which one gentle warp does not finish.
         smooth = onto_outline(smooth, outline, field.voxel)
     return untangled(engraved_all_round(drawn, smooth), contour)
