@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -45,18 +46,43 @@ def heading(title: str, columns: list[str]) -> None:
     print(f"\n| {title} |", " | ".join(columns), "|\n|---" + "|--:" * len(columns) + "|")
 
 
-def row(name: str, values: list[float]) -> None:
-    print(f"| {name} |", " | ".join(f"{value:.0f}" for value in values), "|", flush=True)
+def row(name: str, values: list[float], decimals: int = 0) -> None:
+    print(f"| {name} |", " | ".join(f"{value:.{decimals}f}" for value in values), "|", flush=True)
 
 
-def table(title: str, works: dict[str, Work], sizes: Sizes) -> dict[str, list[float]]:
+def usual(work: Work, paths: list[Path]) -> float:
+    return median(milliseconds(partial(work, path)) for path in paths)
+
+
+def table(title: str, works: dict[str, Work], sizes: Sizes) -> None:
     heading(title, list(sizes))
-    times = {}
     for name, work in works.items():
         work(next(iter(sizes.values()))[0])
-        times[name] = [median(milliseconds(partial(work, path)) for path in paths) for paths in sizes.values()]
-        row(name, times[name])
-    return times
+        row(name, [usual(work, paths) for paths in sizes.values()])
+
+
+def headlines(works: dict[str, Work], sizes: Sizes, reference: Path | None) -> None:
+    """A machine's speed drifts, so each size is compared with the `reference` as it ran just before and just after."""
+
+    def other() -> float:
+        said = subprocess.check_output([sys.executable, reference], text=True) if reference else "nan"
+        return 1000 * float(said.split()[-1])
+
+    times, others = [], [other()]
+    for paths in sizes.values():
+        for work in works.values():  # The reference has emptied the caches.
+            work(paths[0])
+        times.append([usual(work, paths) for work in works.values()])
+        others.append(other())
+    heading("Python, ms", list(sizes))
+    for name, own in zip(works, zip(*times)):
+        row(name, list(own))
+    if reference:
+        row("the reference", beside := [(before + after) / 2 for before, after in pairwise(others)])
+        heading("Times as fast as the reference", [*sizes, "median"])
+        for name, own in zip(works, zip(*times)):
+            ratios = [theirs / ours for theirs, ours in zip(beside, own)]
+            row(name, [*ratios, median(ratios)], decimals=1)
 
 
 @cache
@@ -184,12 +210,7 @@ def main(reference: Path | None) -> None:
         print(f"Cost of going through it: {server_cost(address, sizes['10k points']):.1f} ms")
 
         works = features() | {"decoding alone": lambda path: decode(path.read_bytes())}
-        times = table("Python, ms", {name: works.pop(name) for name in _HEADLINES}, sizes)
-        if reference:
-            said = subprocess.run([sys.executable, reference], capture_output=True, text=True, check=True).stdout
-            usual = {name: median(times[name]) for name in _HEADLINES}
-            ratios = [f"{q} {1000 * float(said.split()[-1]) / each:.1f}x" for q, each in usual.items()]
-            print(f"\nAgainst the reference's {said.split()[-1]} s, at the median size:", ", ".join(ratios))
+        headlines({name: works.pop(name) for name in _HEADLINES}, sizes, reference)
         table("Python, ms", works, ends)
         by_stage(sizes["10k points"])
         edits()

@@ -161,6 +161,7 @@ def test_white_within_a_handle_is_a_hole_and_a_white_highlight_is_not(handle):
     mesh = sketchlift.reconstruct(image, frame="sketch", surface="soft").mesh
     found = shadow(replace(mesh, vertices=mesh.vertices * 512 + [256, -256, 0]))
     assert found[170:270, 110:135].all() and not found[230:290, 365:425].any() and found[260, 455] == handle
+    assert as_trimesh(mesh).euler_number == 2 - 2 * handle
 
 
 def test_a_lopsided_painted_outline_is_not_made_round():

@@ -13,9 +13,11 @@ from sketchlift.geometry.crossings import crossing
 from sketchlift.geometry.marching import marching_cubes
 from sketchlift.geometry.planes import shrunk
 from sketchlift.geometry.volume import THINNEST, Volume, voxel_pieces, voxels_of
+from sketchlift.solid.hidden import without_doubtful_layers
 from sketchlift.surface.contour import contoured
 from sketchlift.surface.holes import mended
 from sketchlift.surface.meshing import mesh_from
+from sketchlift.views.maps import Maps
 from sketchlift.views.silhouette import silhouette
 from sketchlift.wire.data import Mesh
 from sketchlift_training.render import render
@@ -123,6 +125,14 @@ def test_marching_cubes_closes_each_of_its_cases_and_leaves_the_ball_its_volume(
         assert is_sound(mesh) and not len(crossings(mesh))
     ball = 10 - np.linalg.norm(np.indices((24, 25, 26), np.float32) - 11.7, axis=0)
     assert as_trimesh(contoured(Volume(ball, np.zeros(3), 0.1)).mesh).volume == pytest.approx(4 / 3 * np.pi, rel=0.01)
+
+
+def test_a_doubtful_patch_of_second_layer_is_dropped_and_a_sure_one_keeps_its_doubtful_edge():
+    layered = np.zeros((40, 40), np.float32)
+    layered[5:15, 5:35] = layered[25:35, 5:35] = 0.55
+    layered[9, 9] = layered[26:34, 6:34] = 0.9
+    kept = without_doubtful_layers(Maps(*[np.ones_like(layered)] * len(Maps._fields))._replace(layered=layered)).layered
+    assert not kept[:20].any() and np.array_equal(kept[20:], layered[20:])
 
 
 def test_a_small_hidden_hole_is_closed_and_a_narrow_drawn_slit_is_opened():

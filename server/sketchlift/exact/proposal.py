@@ -100,7 +100,11 @@ def _ranked(piece: Evidence, taken: np.ndarray, only: type[Form] | None) -> list
         best = enter([form for axis in range(3) for form in extrusions_along(axis, piece, taken)])
         if taken.any() and mass * piece.cell**3 < 0.05:
             enter(rods_through(piece, taken), _FAVOUR)
-        elif best < _GOOD:
-            enter([form for axis, sides in ((0, 0), (2, 0), (1, 4)) for form in lathes_about(axis, piece, sides)[0]])
+        elif best < _GOOD or not taken.any():
+            enter(lathes_about(1, piece, sides=4)[0])
+            if not (lathes or taken.any()):  # The normals of thin discs do not show their axis.
+                enter(lathes_about(1, piece, forced=True)[0])
+            if best < _GOOD:
+                enter([form for axis in (0, 2) for form in lathes_about(axis, piece)[0]])
     least = max(0.1, _RIVAL * min(enter([]), 1))
     return sorted((each for each in found if each.gathers > least), key=lambda each: -each.gathers)

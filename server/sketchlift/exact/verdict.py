@@ -36,7 +36,8 @@ _MOST_UNCOVERED, _MOST_DEEPER = 0.03, 0.25  # Shares of the silhouette: missed, 
 _OTHER_DEPTH = 0.12
 _FEW_GROOVES, _MOST_GROOVES = 0.12, 0.35  # Shares of the ink. More than a few need a model with few stray lines.
 _PLAINLY_RIGHT = 0.07
-_NEAR, _MOST_FURTHER = 0.012, 0.008  # A length, and the share of a meant outline's area that may be further off.
+_NEAR = 0.012  # To an outline that is meant.
+_MOST_UNPAINTED, _MOST_UNROUND = 0.003, 0.008  # Shares of its area that may be further off.
 _HAIR = 0.016
 _BIT, _MOST_BITS = 0.035, 2  # The soft solid gives no sure depth to a smaller area that is seen square on.
 _GRID = np.stack(np.meshgrid(*2 * [np.linspace(-0.93, 0.93, 32)]), -1).reshape(-1, 2)
@@ -169,8 +170,8 @@ def keeps_the_others_lines(model: Model, first: FirstPass) -> bool:
 def keeps_a_meant_outline(mesh: Mesh, model: Model, first: FirstPass, sketch: Sketch) -> bool:
     """A pen may wobble. But paint is meant as it lies, and a roundish thing of no known kind may well be a fruit."""
     is_roundish = _is_round(model) and first.category == "prop"
-    is_meant = is_roundish or (sketch.cover and sketch.cover.painted)
-    return not is_meant or astray(mesh.vertices, mesh.faces, first.visible.outline, _NEAR + sketch.pen) <= _MOST_FURTHER
+    most = _MOST_UNPAINTED if sketch.cover and sketch.cover.painted else _MOST_UNROUND if is_roundish else None
+    return most is None or astray(mesh.vertices, mesh.faces, first.visible.outline, _NEAR + sketch.pen) <= most
 
 
 def is_symmetric(model: Model) -> bool:

@@ -18,7 +18,7 @@ from ..wire.data import Options
 from .bending import agreed
 from .covered import held_to
 from .fields import layer_seen
-from .hidden import with_hidden_layer
+from .hidden import with_hidden_layer, without_doubtful_layers
 from .joining import joined
 from .layers import Layer
 from .merging import check_outlines, merged
@@ -101,9 +101,9 @@ def _layers_of(reading: Reading, ink: np.ndarray, voxel: float, pen: float, cove
     if not fine:
         mask, ink = resized(mask, MAP_SIZE), resized(ink, MAP_SIZE) > 0
     outline = resized(held_to(silhouette(mask, ink, pen, thinnest), cover, thinnest), MAP_SIZE)
-    visible = visible_layer(reading.maps, outline)
-    visible = refined(visible, reading.maps, ink) if fine else visible
-    visible, *hidden = with_hidden_layer(reading.maps, visible, thinnest)
+    visible = visible_layer(maps := without_doubtful_layers(reading.maps), outline)
+    visible = refined(visible, maps, ink) if fine else visible
+    visible, *hidden = with_hidden_layer(maps, visible, thinnest)
     return [visible.extrapolated(core(outline)), *hidden]
 
 

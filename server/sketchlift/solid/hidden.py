@@ -3,14 +3,22 @@
 import numpy as np
 from scipy import ndimage
 
-from ..geometry.planes import blurred, blurred_within, grown, signed_distance, spread
+from ..geometry.planes import blurred, blurred_within, grown, labelled, signed_distance, spread
+from ..sketch.regions import means_by
 from ..views.maps import Maps
 from ..views.network import PIXEL
-from .layers import CLIFF, Layer
+from .layers import CLIFF, DOUBTFUL, Layer
 from .slopes import run_together
 
 _WIDEST_STEP = 0.35  # A hidden surface that is further than this from the one beside it is another part.
 _NARROWEST_GAP = 3 * PIXEL  # The network is taught none so narrow, and one would be a tunnel that nobody drew.
+
+
+def without_doubtful_layers(maps: Maps[np.ndarray]) -> Maps[np.ndarray]:
+    """Each patch of second layer stands or falls as a whole. A doubtful one would leave pits and tunnels behind."""
+    patches = labelled((maps.layered > DOUBTFUL) & (maps.mask > 0.5))[0]
+    doubtful = (means_by(patches, maps.layered) < 1 - DOUBTFUL).take(patches) & (patches > 0)
+    return maps._replace(layered=maps.layered * ~grown(doubtful, 3))
 
 
 def with_hidden_layer(maps: Maps[np.ndarray], visible: Layer, thinnest: float) -> list[Layer]:

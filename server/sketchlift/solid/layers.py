@@ -8,6 +8,7 @@ from ..geometry.planes import blurred_within, gentler_slopes, spread
 from ..views.network import MAP_SIZE, PIXEL
 
 CLIFF = 7 * PIXEL
+DOUBTFUL = 0.4  # Between this probability of a second layer and its complement, the two cases are blended.
 _PIXELS = np.indices((MAP_SIZE, MAP_SIZE), np.float32)
 
 

@@ -6,17 +6,16 @@ from ..geometry.planes import depth_in, grown, labelled
 from ..sketch.regions import rooms
 from ..views.maps import Maps
 from ..views.network import PIXEL
-from .layers import Layer
+from .layers import DOUBTFUL, Layer
 from .slopes import following_normals
 
-_DOUBTFUL = 0.4  # The probability of a second layer, from which the two cases are blended.
 _LARGEST_MARK = 0.1  # As a share of the shape's area.
 _DEEPEST_IMPRINT = 10 * PIXEL
 
 
 def visible_layer(maps: Maps[np.ndarray], outline: np.ndarray) -> Layer:
     """Its depths hold only on its `core`."""
-    share = ((maps.layered - _DOUBTFUL) / (1 - 2 * _DOUBTFUL)).clip(0, 1)
+    share = ((maps.layered - DOUBTFUL) / (1 - 2 * DOUBTFUL)).clip(0, 1)
     thickness = maps.thickness * (1 - share) + maps.near_thickness * share
     return Layer(outline, maps.front, maps.front - thickness.clip(0))
 
@@ -25,7 +24,7 @@ def refined(layer: Layer, maps: Maps[np.ndarray], ink: np.ndarray) -> Layer:
     """With the slopes of the normals, which are steadier than those of the depths, and with a plain back."""
     depths, normals = np.stack([layer.front, layer.back]), np.stack([maps.front_normal, maps.back_normal])
     front, back = following_normals(depths, normals, layer.outline > -PIXEL / 2)
-    single = (layer.outline > PIXEL) & (maps.layered <= _DOUBTFUL)
+    single = (layer.outline > PIXEL) & (maps.layered <= DOUBTFUL)
     return Layer(layer.outline, front, _without_imprints(back, single, ink))
 
 
