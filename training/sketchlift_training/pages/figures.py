@@ -130,9 +130,8 @@ def _lit(base: np.ndarray, normal: np.ndarray, rng: Rng) -> np.ndarray:
     lamps = rng.normal([0, 0.4, 0.9], 0.5, (2, 3))
     facing, mirroring = (normal @ (lamp / np.linalg.norm(lamp)).astype(np.float32) for lamp in lamps)
     shade = facing.clip(0)
-    if rng.random() < 0.45:
-        wavering, steps = one_of(rng, [0, 0.1]) * clouds(rng, SIZE, 10), rng.uniform(0.15, 0.85, one_of(rng, [1, 1, 2]))
-        shade = ((shade + wavering)[..., None] > steps).mean(2, np.float32)
+    if rng.random() < 0.3:
+        shade = (shade + 0.1 * clouds(rng, SIZE, 10) > rng.uniform(0.3, 0.8)).astype(np.float32)
     lit = base * (1 - one_of(rng, [0, 0.2, 0.45, 0.6, 0.75]) * (1 - shade))[..., None]
     if rng.random() < 0.35:
         shine = mirroring.clip(0) ** between(rng, 8, 60)
