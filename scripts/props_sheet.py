@@ -40,7 +40,8 @@ def rendered(mesh: Path, drawn: np.ndarray, size: int) -> list[Image.Image]:
     scene.render.resolution_x = scene.render.resolution_y = size
     scene.render.film_transparent, scene.view_settings.view_transform = True, "Standard"
     scene.render.filepath, scene.world = str(mesh.with_suffix(".png")), bpy.data.worlds.new("Sky")
-    scene.world.color, scene.cycles.max_bounces = (0.45,) * 3, 1
+    scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.45, 0.45, 0.45, 1)
+    scene.cycles.max_bounces = 1
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
     scene.camera.data.type, scene.camera.data.ortho_scale, sun.data.energy = "ORTHO", 2.1 * radius, 1.6

@@ -1,4 +1,4 @@
-"""Marching cubes. With no normals to find and one rule for every ambiguous face, it is thrice as quick as skimage's."""
+"""Marching cubes. With no normals to find and one rule for every ambiguous face, it is twice as quick as skimage's."""
 
 from functools import cache
 

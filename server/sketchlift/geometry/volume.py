@@ -23,7 +23,7 @@ class Volume:
     voxel: float
 
     def sealed(self, outside: float) -> "Volume":
-        """With its outermost voxels set to `outside`, so that its surface is closed. Its values may be reused."""
+        """With its outermost voxels set to `outside`, so that its surface is closed. That is done in place."""
         values = np.ascontiguousarray(self.values)
         values[[0, -1]] = values[:, [0, -1]] = values[:, :, [0, -1]] = outside
         return replace(self, values=values)
