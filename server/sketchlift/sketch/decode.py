@@ -117,11 +117,9 @@ def _without_collector() -> Iterator[None]:
 
 def _strokes(content: bytes) -> Strokes:
     # Counted before parsing, which takes many times the file's size in memory.
-    characters = np.frombuffer(content, np.uint8)
-    brackets, commas = (np.count_nonzero(characters == each) for each in b"[,")
-    if brackets > MOST_POINTS and any(itertools.islice(_POINT.finditer(content), MOST_POINTS, None)):
+    if content.count(b"[") > MOST_POINTS and any(itertools.islice(_POINT.finditer(content), MOST_POINTS, None)):
         raise InputError(f"The drawing has more than {MOST_POINTS:,} points.")
-    if commas > _MOST_VALUES:
+    if content.count(b",") > _MOST_VALUES:
         raise InputError(f"The strokes file has more than {_MOST_VALUES:,} values.")
     try:
         return strokes_in(parsed(content))
