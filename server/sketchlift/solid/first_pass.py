@@ -1,7 +1,7 @@
 """From a reading to a solid that matches the drawing, with the artist's options applied."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -54,6 +54,8 @@ class FirstPass:
 def first_pass(
     reading: Reading, category: str, sketch: Sketch, options: Options, voxel: float, others: Sequence[Sighting] = ()
 ) -> FirstPass:
+    if not others:  # They would bear a doubtful layer out, or else carve it away.
+        reading = replace(reading, maps=without_doubtful_layers(reading.maps))
     layers = _layers_of(reading, sketch.ink, voxel, sketch.pen, sketch.cover)
     camera, normal = reading.camera, reading.normal
     if options.flip_depth:
@@ -101,9 +103,9 @@ def _layers_of(reading: Reading, ink: np.ndarray, voxel: float, pen: float, cove
     if not fine:
         mask, ink = resized(mask, MAP_SIZE), resized(ink, MAP_SIZE) > 0
     outline = resized(held_to(silhouette(mask, ink, pen, thinnest), cover, thinnest), MAP_SIZE)
-    visible = visible_layer(maps := without_doubtful_layers(reading.maps), outline)
-    visible = refined(visible, maps, ink) if fine else visible
-    visible, *hidden = with_hidden_layer(maps, visible, thinnest)
+    visible = visible_layer(reading.maps, outline)
+    visible = refined(visible, reading.maps, ink) if fine else visible
+    visible, *hidden = with_hidden_layer(reading.maps, visible, thinnest)
     return [visible.extrapolated(core(outline)), *hidden]
 
 
