@@ -10,7 +10,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -198,7 +197,7 @@ def serving() -> Iterator[tuple[Any, str]]:
         yield process, process.stdout.readline().split()[2]
 
 
-def main(reference: Path | None) -> None:
+def main(reference: Path | None, blender: Path | None) -> None:
     with tempfile.TemporaryDirectory() as folder, serving() as (server, address):
         sizes, output = write_drawings(Path(folder)), Path(folder, "out")
         ends = {size: sizes[size][::4] for size in ("5 strokes", "100k points", "24 MP")}
@@ -222,13 +221,12 @@ def main(reference: Path | None) -> None:
         torch = {"`import torch` alone": lambda _: subprocess.run([sys.executable, "-c", "import torch"], check=True)}
         table("Cold command line, ms", command_line(output) | torch, few)
         table("Command line with `--server`, ms", command_line(output, "--server", address), few)
-        if find_spec("bpy"):
-            subprocess.run(
-                [sys.executable, Path(__file__).with_name("benchmark_blender.py"), folder, address], check=True
-            )
+        if blender:
+            subprocess.run([blender, Path(__file__).with_name("benchmark_blender.py"), folder, address], check=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reference", type=Path, help="a script that prints another method's seconds last")
-    main(parser.parse_args().reference)
+    parser.add_argument("--blender", type=Path, help="a Python that has bpy, for the extension's tables")
+    main(**vars(parser.parse_args()))

@@ -12,9 +12,6 @@ import sketchlift
 from sketchlift.sketch.decode import decode
 from sketchlift.sketch.lines import Lines
 from sketchlift.sketch.picture import inked
-from sketchlift_training.drawing.labelled import from_a_shape
-from sketchlift_training.drawing.subject import prepare
-from sketchlift_training.shapes.families import procedural_shape
 
 FAMILIES = ("chair", "airplane", "humanoid", "quadruped", "bird", "table", "lamp", "vessel", "vehicle")
 POINTS = {"5 strokes": 200, "10k points": 10_000, "100k points": 100_000}
@@ -23,6 +20,11 @@ PIXELS = {"256 px": 256, "2.4 MP": 1550, "24 MP": 4900}
 
 def write_drawings(folder: Path) -> dict[str, list[Path]]:
     """For each size, a subfolder's files: one drawing of each family."""
+    # Imported here, since Blender's environment has no `train` extra.
+    from sketchlift_training.drawing.labelled import from_a_shape
+    from sketchlift_training.drawing.subject import prepare
+    from sketchlift_training.shapes.families import procedural_shape
+
     rng = np.random.default_rng(99)
     for size in POINTS | PIXELS:
         (folder / size).mkdir()
