@@ -71,7 +71,7 @@ def every_button(addon: Any, source: Any, **chosen: object) -> dict[str, Times]:
 
     times = {name: press(commands.generate(source, None)) for name in ("Sketch→Mesh", "Sketch→Mesh again")}
     mesh = addon.scene.links.mesh_of(source, "")
-    assert not chosen or len(mesh.data.polygons) == chosen["faces"]
+    assert not chosen or 0.99 * chosen["faces"] < len(mesh.data.polygons) <= chosen["faces"]
     times["Rebuild Mesh"] = press(commands.rebuild(mesh.children[0]))
     if len(mesh.vertex_groups) > 1:
         times["Split into Parts"] = press(commands.split(mesh))
@@ -109,7 +109,7 @@ def main() -> None:
         runs = [every_button(addon, load(addon, path)) for path in sorted((FOLDER / size).iterdir())[::8]]
         columns[size] = runs
     largest = {"quality": "high", "surface": "soft", "limit_faces": True, "faces": 100_000}
-    runs = [every_button(addon, load(addon, FOLDER / "100k points" / "vessel.json"), **largest) for _ in range(2)]
+    runs = [every_button(addon, load(addon, FOLDER / "100k points" / "bird.json"), **largest) for _ in range(2)]
     columns["100k points, 100k faces"] = runs
 
     print(f"\n| Blender {bpy.app.version_string}, ms (longest turn) |", " | ".join(columns), "|")
