@@ -71,7 +71,7 @@ def every_button(addon: Any, source: Any, **chosen: object) -> dict[str, Times]:
 
     times = {name: press(commands.generate(source, None)) for name in ("Sketch→Mesh", "Sketch→Mesh again")}
     mesh = addon.scene.links.mesh_of(source, "")
-    assert not chosen or 0.99 * settings.faces < len(mesh.data.polygons) <= settings.faces
+    assert not chosen or len(mesh.data.polygons) == chosen["faces"]
     times["Rebuild Mesh"] = press(commands.rebuild(mesh.children[0]))
     if len(mesh.vertex_groups) > 1:
         times["Split into Parts"] = press(commands.split(mesh))

@@ -36,7 +36,7 @@ def solid_from(layers: list[Layer], voxel: float) -> Volume:
     z = np.arange(bottom, top, dtype=np.float32)
 
     values = np.full((len(x), len(y), len(z)), -BAND, np.float32)
-    for slab, at in zip(slabs, near):  # In place, which takes half as long.
+    for slab, at in zip(slabs, near):  # In place, since these arrays are large.
         before, behind = slab.front[at, None] - z, z - slab.back[at, None]
         before *= slab.front_facing[at, None]
         behind *= slab.back_facing[at, None]

@@ -92,7 +92,7 @@ def _series(power: int) -> list[float]:
 
 def _bilateral(normals: Tensor, beside: _Gather) -> Tensor:
     """Bilateral filtering: each face turns toward the like-facing ones around it."""
-    thrice = torch.eye(3, device=normals.device).repeat(1, 3)  # A product is much quicker than repeating short rows.
+    thrice = torch.eye(3, device=normals.device).repeat(1, 3)  # A product with it repeats each row.
     for _ in range(3):
         products = normals.index_select(0, beside.index).view(-1, 9).mul_(normals @ thrice)
         weights = _sums(products.view(-1, 3)).ravel().sub_(1).div_(_CREASE**2).exp_()

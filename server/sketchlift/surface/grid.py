@@ -75,7 +75,7 @@ class _Stencil:
 
 
 def _doubled(grid: Tensor, shape: tuple[int, ...]) -> Tensor:
-    """At twice its resolution, cut to the `shape`. An axis at a time is far quicker than trilinear interpolation."""
+    """At twice its resolution, cut to the `shape`. It is interpolated an axis at a time."""
     for axis in (2, 1, 0):
         near, far = (grid.narrow(axis, start, grid.shape[axis] - 1) for start in (0, 1))
         grid = torch.stack([near, near.lerp(far, 0.5)], axis + 1).flatten(axis, axis + 1).narrow(axis, 0, shape[axis])
