@@ -1,5 +1,6 @@
 """What a result's mesh holds, and under which names. They are stored in .blend files."""
 
+from array import array
 from collections.abc import Callable
 
 import bpy
@@ -14,14 +15,14 @@ SHARP = "sharp_edge"
 MATERIAL = "Sketchlift Colors"  # Shared by the meshes that have colours and no texture.
 TEXTURE, NORMAL_MAP = "Color", "Normal"
 
-VERTICES_PER_STEP = 3000
+VERTICES_PER_STEP = 1500
 
 
 def each_vertex(uid: int, summary: Callable[[bpy.types.bpy_prop_collection], float]) -> Routine[np.ndarray]:
     """A summary of each vertex's groups. Blender gives weights only one vertex at a time."""
-    values: list[float] = []
+    values = array("f")
     while len(values) < len(vertices := find(uid).data.vertices):
         some = range(len(values), min(len(values) + VERTICES_PER_STEP, len(vertices)))
-        values += [summary(vertices[index].groups) for index in some]
+        values.extend([summary(vertices[index].groups) for index in some])
         yield None
-    return np.array(values, np.float32)
+    return np.array(values)

@@ -49,7 +49,7 @@ def _put_surface(thing: bpy.types.Object, geometry: Geometry, smooth: bool) -> n
         mesh.loops.add(len(geometry.corners))
         write(mesh, ".corner_vert", "INT", geometry.corners, "CORNER")
         mesh.polygons.add(len(geometry.sizes))
-        mesh.polygons.foreach_set("loop_start", geometry.starts)
+        mesh.polygons.foreach_set("loop_start", geometry.starts.view(np.uint32))  # Only its own type is copied whole.
     mesh.update(calc_edges=True)
     (mesh.shade_smooth if smooth else mesh.shade_flat)()
 
@@ -101,15 +101,15 @@ def mesh_in(uid: int) -> Routine[Geometry]:
     names, parts = yield from parts_in(uid)
     thing = find(uid)
     to_upright = np.reshape(thing.sketchlift.to_upright, (4, 4))
-    mesh, sizes = thing.data, np.empty(len(thing.data.polygons), np.int32)
-    mesh.polygons.foreach_get("loop_total", sizes)
+    mesh, starts = thing.data, np.empty(len(thing.data.polygons), np.uint32)
+    mesh.polygons.foreach_get("loop_start", starts)
     sharp = read(mesh, SHARP)
     return Geometry(
         read_or(mesh, "position", np.zeros((0, 3))),
         names,
         parts,
         read_or(mesh, ".corner_vert", np.zeros(0, np.int32)),
-        sizes,
+        np.diff(starts, append=len(mesh.loops)).astype(np.int32),
         _on(mesh, COLOURS, "POINT"),
         read(mesh, mesh.uv_layers.active.name) if mesh.uv_layers.active else None,
         sharp=None if sharp is None else sharp[read(mesh, ".corner_edge")],

@@ -65,8 +65,9 @@ def rig_in(uid: int, skeleton: bones.Skeleton) -> Routine[bones.Rig]:
     for start in range(0, count, VERTICES_PER_STEP):
         vertices = find(uid).data.vertices
         some = range(start, min(start + VERTICES_PER_STEP, count))
-        found = [(k, bone_of[g.group], g.weight) for k in some for g in vertices[k].groups if g.group in bone_of]
-        rows.append(np.reshape(found, (-1, 3)))
+        # Not a list: so many tuples at once would start a full garbage collection.
+        found = ((k, bone_of[g.group], g.weight) for k in some for g in vertices[k].groups if g.group in bone_of)
+        rows.append(np.fromiter(found, (float, 3)))
         yield None
     vertex, bone, weight = np.concatenate(rows).T
     vertex = vertex.astype(int)

@@ -20,7 +20,7 @@ from ..steps import Pause, Routine, unbroken
 from .asking import ask
 from .building import reporter
 
-_VERTICES_PER_STEP = 20_000
+_VERTICES_PER_STEP = 10_000
 
 
 def rig(mesh: bpy.types.Object) -> Routine[str]:
@@ -168,8 +168,9 @@ def _figure(uid: int) -> Routine[bones.Figure]:
     names, parts = yield from parts_in(uid)
     thing = find(uid)
     mesh = thing.data
-    faces, polygons = np.empty((len(mesh.loop_triangles), 3), np.int32), np.empty(len(mesh.loop_triangles), np.int32)
-    mesh.loop_triangles.foreach_get("vertices", faces.ravel())
+    loops, polygons = np.empty((len(mesh.loop_triangles), 3), np.uint32), np.empty(len(mesh.loop_triangles), np.int32)
+    mesh.loop_triangles.foreach_get("loops", loops.ravel())
+    faces = read_or(mesh, ".corner_vert", np.zeros(0, np.int32))[loops]
     mesh.loop_triangle_polygons.foreach_get("value", polygons)
     vertices = data.transformed(read_or(mesh, "position", np.zeros((0, 3))), _to_upright(thing))
     return bones.Figure(vertices, faces, names, parts, polygons if SHARP in mesh.attributes else None)
