@@ -43,7 +43,8 @@ from .wire.data import Mesh, Options, PointCloud, Result
 
 Progress = Callable[[str], None]
 
-_VOXELS_ACROSS = {"preview": 72, "standard": 128, "high": 192}
+_VOXELS_ACROSS = {"preview": (72, 72), "standard": (128, 112), "high": (192, 192)}  # For slim and broad things.
+_BROAD = 1 / 8  # The share of the canvas that such a thing covers.
 _VARIANTS_FUSED = {"preview": 0, "standard": 0, "high": 4}
 
 
@@ -112,12 +113,14 @@ def three_stages(
         labelling = labelled(category)
         template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
     sketch = settled(sketch, reading.mask)
-    return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel_for(options), others)
+    voxel = voxel_for(options, broad=bool(reading.mask.mean() > _BROAD))
+    return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel, others)
 
 
 def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:
     return (solve_screened if options.solver == "screened" else solve_on_grid)(cloud, voxel)
 
 
-def voxel_for(options: Options) -> float:
-    return 2 / _VOXELS_ACROSS[options.quality]
+def voxel_for(options: Options, broad: bool = False) -> float:
+    """Time grows with the surface, and it is slim things that gain most from a fine grid."""
+    return 2 / _VOXELS_ACROSS[options.quality][broad]

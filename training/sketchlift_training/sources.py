@@ -27,7 +27,7 @@ Item = TypeVar("Item")
 
 
 class Sources:
-    """`by_people` is the share of the view network's samples that are `drawings`.
+    """`by_people` is the share of the view network's samples that are `drawings`; of the rest, `painted`.
 
     A stage that learns from the view network's maps finds that network in `weights`. `pictures` are for pages.
     """
@@ -39,8 +39,9 @@ class Sources:
         by_people: float = 0,
         weights: Path | None = None,
         pictures: Sequence[Path] = (),
+        painted: float = 0,
     ) -> None:
-        self.pictures = pictures
+        self.pictures, self.painted = pictures, painted
         self.shapes, self.drawings, self.by_people, self.weights = shapes, drawings, by_people, weights
         self._shape_odds = sampling_odds(shapes) if shapes else np.zeros(0)
         self._categories = np.array([entry.category or "" for entry in shapes])

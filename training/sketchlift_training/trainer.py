@@ -66,6 +66,7 @@ class Run:
     compile: bool
     pictures: Path | None = None
     lean: bool = False
+    painted: float = 0
 
 
 def _samples(stage: Stage, sources: Sources, seed: list[int], worker: int) -> Iterator[Any]:
@@ -139,7 +140,7 @@ def _sources(run: Run) -> list[Sources]:
     if run.pictures and not pictures:
         raise InputError(f"{run.pictures} holds no PNG file.")
     shown = held_back(pictures, lambda path: path.name.encode())
-    return [Sources(own, drawn, run.by_people, weights, seen) for own, drawn, seen in zip(*halves, shown)]
+    return [Sources(own, drawn, run.by_people, weights, seen, run.painted) for own, drawn, seen in zip(*halves, shown)]
 
 
 def _first_weights(run: Run, kind: type[Network]) -> tuple[Network, int]:
@@ -151,9 +152,10 @@ def _first_weights(run: Run, kind: type[Network]) -> tuple[Network, int]:
     if weights_file(kind, run.output).exists():
         print(f"Resuming {weights_file(kind, run.output)}", file=sys.stderr)
         network, seen = load_network(kind, run.output)
-    elif run.start == "scratch":
-        return kind(**sizes), 0
     else:
+        sizes |= {"shaded": 1} if kind is ViewNet else {}
+        if run.start == "scratch":
+            return kind(**sizes), 0
         network, seen = load_network(kind, SHIPPED if run.start == "shipped" else Path(run.start))
     sizes.pop("width", None)
     return grown(network, **sizes) if isinstance(network, ViewNet) and sizes else network, seen

@@ -165,6 +165,7 @@ def parser() -> argparse.ArgumentParser:
     add(
         "--by-people", type=share, default=0.03, metavar="SHARE", help="how many of the views' samples those are (0.03)"
     )
+    add("--painted", type=share, default=0.16, metavar="SHARE", help="how many of the rest are paintings (0.16)")
     add("--minutes", type=_positive(float), default=30, help="the time budget (default: %(default)s)")
     add(
         "--from",

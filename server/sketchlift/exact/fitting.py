@@ -1,6 +1,9 @@
 """Moving the forms and the camera until the solid's lines lie on the ink: ICP, by Gauss-Newton steps."""
 
+from itertools import pairwise
+
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from ..geometry.vectors import dots
 from .forms import ANGLE, Form
@@ -123,15 +126,19 @@ def _slopes(model: Model, solid: Solid, steady: bool) -> np.ndarray:
     along, cosines = np.einsum("nsi,ni->ns", normals, gradient), dots(normals[:, 0], normals[:, 1])[:, None]
     shares = ((along - cosines * along[:, ::-1]) / (1 - cosines**2 + 1e-6)).clip(-3, 3)
 
-    for number in np.unique(solid.owners[edges.sides]):
-        form = model.forms[number]
-        vertices = form.vertices(_probes(form), DRAFT)
-        for side, faces in enumerate(edges.sides.T):
-            rows = np.flatnonzero(solid.owners[faces] == number)
-            corners = vertices[:, solid.sources[faces[rows]]]
-            spokes, normal = corners[0] - edges.at[rows, None], normals[rows, side]
-            areas = np.einsum("nci,ni->nc", np.cross(spokes[:, [1, 2, 0]], spokes[:, [2, 0, 1]]), normal)
-            weights = (areas / (areas.sum(1, keepdims=True) + 1e-20)).clip(-4, 4) * shares[rows, side, None] / _STEP
-            rates = np.einsum("pnci,nci->np", corners[1:] - corners[0], weights[:, :, None] * normal[:, None])
-            slopes[rows, starts[number] : starts[number + 1]] += rates
+    # Each face's plane moves as a mix of three of its form's vertices does.
+    probes = [form.vertices(_probes(form), DRAFT) for form in model.forms]
+    firsts = np.cumsum([0] + [each.shape[1] for each in probes])
+    corners = solid.sources[edges.sides] + firsts[solid.owners[edges.sides], None]
+    spokes = np.concatenate([each[0] for each in probes])[corners] - edges.at[:, None, None]
+    areas = np.einsum("nsci,nsi->nsc", np.cross(spokes[:, :, [1, 2, 0]], spokes[:, :, [2, 0, 1]]), normals)
+    weights = (areas / (areas.sum(2, keepdims=True) + 1e-20)).clip(-4, 4) * shares[..., None] / _STEP
+    entries, columns = weights[..., None] * normals[:, :, None], 3 * corners[..., None] + np.arange(3)
+    mixes = csr_matrix(
+        (entries.ravel(), columns.ravel(), 18 * np.arange(len(slopes) + 1)), (len(slopes), 3 * firsts[-1])
+    )
+    moves = np.zeros((3 * firsts[-1], starts[-1]))
+    for each, rows, numbers in zip(probes, pairwise(3 * firsts), pairwise(starts)):
+        moves[slice(*rows), slice(*numbers)] = (each[1:] - each[0]).reshape(len(each) - 1, -1).T
+    slopes[:, :-6] = mixes @ moves
     return slopes

@@ -91,8 +91,10 @@ def traced_symmetric(contour: np.ndarray, weights: np.ndarray, price: float, col
 def _pieces(points: np.ndarray, weights: np.ndarray, price: float) -> list[_Piece]:
     plain = np.column_stack([points.real, points.imag]).astype(np.float32)
     corners = cv2.approxPolyDP(plain[:-1], 0.002, False)
-    knots = np.unique(np.r_[0, np.abs(corners - plain[:-1]).sum(2).argmin(1), len(points) - 1])
-    errors, middles, headings, centres = _fits(points, weights, knots)
+    knots = np.unique(
+        np.r_[0, (corners.view(np.int64)[:, 0] == plain[:-1].view(np.int64).T).argmax(1), len(points) - 1]
+    )
+    errors, middles, doubled, centres = _fits(points, weights, knots)
     costs = errors + price * _PRICES[:, None, None]
     types, costs = costs.argmin(0), costs.min(0)
     best, before = np.zeros(len(knots)), np.zeros(len(knots), int)
@@ -112,7 +114,7 @@ def _pieces(points: np.ndarray, weights: np.ndarray, price: float) -> list[_Piec
             entry, exit = zip(centres[i, j] + ways * np.abs(spokes).mean(), ways * 1j * np.sign(bend))
             pieces.append(_Piece(ARC, start, stop, entry, exit, bend))
         else:
-            heading = (headings[i, j], 1, 1j)[kind]
+            heading = (np.exp(0.5j * np.angle(doubled[i, j])), 1, 1j)[kind]
             line = middles[i, j], heading * (1 if ((stop - start) / heading).real > 0 else -1)
             pieces.append(_Piece(kind, start, stop, line, line))
         j = i
@@ -120,7 +122,8 @@ def _pieces(points: np.ndarray, weights: np.ndarray, price: float) -> list[_Piec
 
 
 def _fits(points: np.ndarray, weights: np.ndarray, knots: np.ndarray) -> tuple[np.ndarray, ...]:
-    """From each knot to each: (4, K, K) errors by type of edge, the line's middle and heading, and the arc's centre.
+    """From each knot to each: (4, K, K) errors by type of edge, the line's middle, its heading with twice the angle,
+    and the arc's centre.
 
     Lines are by total least squares and circles by Kasa's fit, both from running sums of moments.
     """
@@ -132,7 +135,7 @@ def _fits(points: np.ndarray, weights: np.ndarray, knots: np.ndarray) -> tuple[n
     mass, length = spans[0].clip(1e-12), spans[-1]
     x, y, q, xx, xy, yy, xq, yq, qq = spans[1:-1] / mass
     xx, xy, yy, xq, yq, qq = xx - x * x, xy - x * y, yy - y * y, xq - x * q, yq - y * q, qq - q * q
-    line = (xx + yy) / 2 - np.hypot((xx - yy) / 2, xy)
+    line = (xx + yy) / 2 - np.sqrt((xx - yy) ** 2 / 4 + xy * xy)
     determinant = (xx * yy - xy * xy).clip(1e-18)
     a, b = (xq * yy - yq * xy) / determinant / 2, (yq * xx - xq * xy) / determinant / 2
     square = (q - 2 * a * x - 2 * b * y + a * a + b * b).clip(1e-12)
@@ -140,8 +143,10 @@ def _fits(points: np.ndarray, weights: np.ndarray, knots: np.ndarray) -> tuple[n
     arc = np.where((bend > _FLATTEST) & (bend < _WIDEST), np.abs(qq - 2 * a * xq - 2 * b * yq) / square / 4, np.inf)
     # A line may not double back on itself, as it could round the end of a thin wall.
     chords = points[knots] - points[knots, None]
-    lines = np.stack([line, yy, xx]) + (0.8 * length - np.abs([chords, chords.real, chords.imag])).clip(0) ** 2 / 8
-    return np.vstack([lines, arc[None]]) * mass, x + 1j * y, np.exp(0.5j * np.arctan2(2 * xy, xx - yy)), a + 1j * b
+    lines = (
+        np.stack([line, yy, xx]) + (0.8 * length - np.abs([np.abs(chords), chords.real, chords.imag])).clip(0) ** 2 / 8
+    )
+    return np.vstack([lines, arc[None]]) * mass, x + 1j * y, xx - yy + 2j * xy, a + 1j * b
 
 
 def _joined(pieces: list[_Piece]) -> Profile:

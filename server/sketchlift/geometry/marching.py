@@ -13,7 +13,7 @@ _MOST_FACES = 5  # In one cube.
 
 
 def marching_cubes(volume: Volume, clear: float) -> tuple[np.ndarray, np.ndarray]:
-    """(V, 3) vertices in voxels, and (F, 3) faces that are closed and wound outward, for a sealed volume.
+    """(V, 3) vertices, and (F, 3) faces that are closed and wound outward, for a sealed volume.
 
     Each vertex keeps the share `clear` of its edge away from the voxels, where the faces around it would be slivers.
     """
@@ -21,8 +21,7 @@ def marching_cubes(volume: Volume, clear: float) -> tuple[np.ndarray, np.ndarray
     strides = np.array(inside.reshape(volume.values.shape).strides)
     starts, ends, shares = volume.crossed_edges()
     axes = (ends - starts < strides[0]).astype(int) + (ends - starts < strides[1])
-    vertices = np.column_stack(np.unravel_index(starts, volume.values.shape)).astype(np.float32)
-    vertices[np.arange(len(axes)), axes] += shares.clip(clear, 1 - clear)
+    vertices = volume.along(starts, ends, shares.clip(clear, 1 - clear)).astype(np.float32)
     numbers = np.empty(3 * len(inside), np.int32)
     numbers[3 * starts + axes] = np.arange(len(starts))
 

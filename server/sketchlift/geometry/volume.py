@@ -72,7 +72,7 @@ class Volume:
 
     def crossings(self) -> np.ndarray:
         """(N, 3) a point wherever a grid edge crosses zero. The volume must be sealed."""
-        return self._points(*self.crossed_edges())
+        return self.along(*self.crossed_edges())
 
     def surface(self) -> PointCloud:
         """Its `crossings`, with their normals."""
@@ -82,7 +82,7 @@ class Volume:
             return flat.take(index - stride, mode="clip") - flat.take(index + stride, mode="clip")
 
         normals = [fall(starts, each) * (1 - shares) + fall(ends, each) * shares for each in _strides(self.values)]
-        return PointCloud(self._points(starts, ends, shares), unit(np.stack(normals, 1, dtype=float)))
+        return PointCloud(self.along(starts, ends, shares), unit(np.stack(normals, 1, dtype=float)))
 
     def crossed_edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The flat indices of each edge's ends, and the share of the way along it at which it is zero."""
@@ -92,7 +92,8 @@ class Volume:
         first = flat.take(starts)
         return starts, ends, first / (first - flat.take(ends))
 
-    def _points(self, starts: np.ndarray, ends: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    def along(self, starts: np.ndarray, ends: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """(N, 3) points on such edges."""
         axes = zip(self.origin, np.unravel_index(starts, self.values.shape), _strides(self.values))
         return np.stack([low + self.voxel * (at + shares * (ends - starts == stride)) for low, at, stride in axes], 1)
 

@@ -30,6 +30,7 @@ _SAME, _SPECK = 2.5, 6  # How far a line may lie from where it was; and how much
 _AROUND, _SEAM = 5, 8  # How far a change reaches past its lines; and the width over which new gives way to old.
 _REDRAWN = 0.4  # A unit with more than this share of new ink is read anew as a whole.
 _MOST_AREA, _MOST_INK = 0.45, 0.9  # With more changed at once, or since the last whole reading, all is read anew.
+_FINER = 1.3  # Voxels of two qualities differ by more than this factor, and those of one by less.
 _PIXELS = np.stack(np.meshgrid(*2 * [pixel_centres(INK_SIZE)]), -1)
 
 
@@ -39,9 +40,9 @@ def held(
     """With the memory to give as `previous` next time. A preview leaves a finer result's memory as it is."""
     last, key = Memory.unpacked(previous) if previous else None, _key(sketch, options)
     redrawn = 0
-    if last and last.key == key and last.voxel < 1.01 * first.solid.voxel and options.symmetry != "on":
+    if last and last.key == key and last.voxel < _FINER * first.solid.voxel and options.symmetry != "on":
         first, redrawn = _held(first, template, sketch, last)
-    if previous and last and options.quality == "preview" and last.voxel < 0.99 * first.solid.voxel:
+    if previous and last and options.quality == "preview" and _FINER * last.voxel < first.solid.voxel:
         return first, previous
     frame, solid = sketch.to_sketch_frame, first.solid
     places = frame[:3, 3], frame[0, 0], solid.origin, solid.voxel, first.camera

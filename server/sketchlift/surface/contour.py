@@ -38,17 +38,16 @@ def contoured(volume: Volume, clear: float = 0.005) -> Contour:
     edges = half_edges(mesh)
     count, piece = connected_components(edges, connection="strong")
     if count > 1:
-        mesh = _without_crumbs(mesh, piece)
+        mesh = _without_crumbs(mesh, piece, _SMALLEST_PIECE * volume.voxel**3)
         edges = half_edges(mesh)
-    vertices = mesh.vertices * np.float32(volume.voxel) + volume.origin.astype(np.float32)
-    return Contour(volume, Mesh(vertices, mesh.faces), edges)
+    return Contour(volume, mesh, edges)
 
 
-def _without_crumbs(mesh: Mesh, piece: np.ndarray) -> Mesh:
+def _without_crumbs(mesh: Mesh, piece: np.ndarray, least: float) -> Mesh:
     """Drop specks, and bubbles inside the solid, whose volume is negative."""
     vertices = mesh.vertices.astype(float)
     cones = dots(vertices.take(mesh.faces[:, 0], 0), face_crosses(vertices, mesh.faces))
     volumes = np.bincount(piece[mesh.faces[:, 0]], cones) / 6
-    keep = (volumes >= min(_SMALLEST_PIECE, volumes.max()))[piece]
+    keep = (volumes >= min(least, volumes.max()))[piece]
     renumber = (np.cumsum(keep) - 1).astype(np.int32)
     return Mesh(mesh.vertices[keep], renumber[mesh.faces[keep[mesh.faces[:, 0]]]])

@@ -26,14 +26,13 @@ def _plugged(volume: Volume) -> Volume:
     """Of what a morphological closing would add behind the drawn side, only the pieces that part two spaces."""
     inside = np.pad(volume.values > 0, _RADIUS)
     strides = np.array(inside.strides)
-    added = ~_dilated(~_dilated(inside)) & ~inside
-    cells = np.flatnonzero(added)
-    # Only what has solid before it is hidden.
-    nearest = np.where(inside.any(2), inside.shape[2] - inside[:, :, ::-1].argmax(2), 0).ravel()
-    cells = cells[cells % inside.shape[2] < nearest[cells // inside.shape[2]]]
+    cells, solid = np.flatnonzero(~(_dilated(~_dilated(inside)) | inside)), inside.ravel()
+    # Only what has solid before it is hidden: a run of solid then ends further along its column.
+    ends = np.append(np.flatnonzero(solid[:-1] > solid[1:]), len(solid))
+    cells = cells[ends[ends.searchsorted(cells)] // inside.shape[2] == cells // inside.shape[2]]
     if not len(cells):
         return volume
-    filled = inside.ravel().copy()
+    filled = solid.copy()
     filled[cells] = True
     beside = cells[:, None] + np.r_[strides, -strides]
     plug, way = np.nonzero(~filled[beside])

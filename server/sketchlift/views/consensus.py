@@ -57,8 +57,8 @@ class Look:
         warp = np.stack([*np.moveaxis(_PIXELS, 2, 0) * (scale - 1), 0 * same, scale * same, same], dtype=np.float32)
         return cls(Lines(lines.points * scale, lines.counts).raster(), mirrored, warp)
 
-    def shown(self) -> np.ndarray:
-        return self.ink[:, ::-1] if self.mirrored else self.ink
+    def shown(self, raster: np.ndarray) -> np.ndarray:
+        return raster[..., ::-1] if self.mirrored else raster
 
     def undone(self, stacked: Tensor) -> tuple[Tensor, Tensor]:
         """Stacked maps of this look, as maps of the drawing itself; and the (1, S, S) weight that they carry."""

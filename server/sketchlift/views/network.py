@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import cv2
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -16,6 +18,8 @@ PIXEL = 2 / MAP_SIZE  # In canvas units.
 ANGLE_STEP = 7.5
 AZIMUTHS = torch.arange(-180, 180, ANGLE_STEP)
 ELEVATIONS = torch.arange(-15, 91, ANGLE_STEP)
+
+NO_SHADES = np.zeros((3, MAP_SIZE, MAP_SIZE), np.float32)
 
 _HEAD_SIZES = (len(CATEGORIES), len(AZIMUTHS), len(ELEVATIONS), 1)
 _SIDE_BINS = 32
@@ -91,6 +95,33 @@ class SideRows(nn.Module):
         return self.layers(torch.cat([inked, *ends, bins], 1)) * inked.amax(2, keepdim=True)
 
 
+def shades_of(colours: np.ndarray, solid: np.ndarray) -> np.ndarray:
+    """(3, MAP_SIZE, MAP_SIZE) darkness, for colours of that size from 0 to 1, and a bool raster of what is painted.
+
+    It is a logarithm, so that a shadow makes the same step on any colour. White paper is zero.
+    """
+    share = cv2.resize(solid.astype(np.float32), (MAP_SIZE, MAP_SIZE), interpolation=cv2.INTER_AREA)
+    return np.log(1.1 / (colours.transpose(2, 0, 1) + 0.1), dtype=np.float32) * share
+
+
+class Shading(nn.Module):
+    """What a painting's light and shade add to its lines. It has no biases, so bare lines get nothing from it."""
+
+    def __init__(self, outputs: int, width: int = 32) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(3 * 5, width, 4, 2, 1, bias=False)
+        self.second = nn.Conv2d(width, width, 3, padding=1, bias=False)
+        self.last = nn.Conv2d(width, outputs, 3, padding=1, bias=False)
+        nn.init.zeros_(self.last.weight)
+
+    def forward(self, shades: Tensor) -> Tensor:
+        # Steps are what tell of shape, and faint ones as much as strong ones.
+        steps = [shades - shades.roll(1, axis) for axis in (2, 3)]
+        seen = torch.cat([shades / 2, *((gain * step).tanh() for step in steps for gain in (3, 20))], 1)
+        x = self.first(2 * seen.contiguous(memory_format=torch.channels_last)).relu()
+        return 3 * self.last(x + self.second(x).relu())  # So that it learns at a rate that trained layers bear.
+
+
 class Finer(nn.Module):
     """A correction to the maps from the ink beside them. It starts as none."""
 
@@ -118,17 +149,26 @@ class ViewNet(Network):
     At a sixteenth there are `mixing` more, on the way down and again on the way up. A trained network
     can be given `wider` more channels at its finest level and twice that at the next, and `finer` blocks that correct
     the maps at their own size. One that is `lean` has also learned to do with half of its attention, for previews.
+    One that is `shaded` reads a painting's shades too.
     """
 
     stage = "views"
 
     def __init__(
-        self, width: int = 48, depth: int = 6, mixing: int = 2, wider: int = 0, finer: int = 0, lean: int = 0
+        self,
+        width: int = 48,
+        depth: int = 6,
+        mixing: int = 2,
+        wider: int = 0,
+        finer: int = 0,
+        lean: int = 0,
+        shaded: int = 0,
     ) -> None:
-        super().__init__(width=width, depth=depth, mixing=mixing, wider=wider, finer=finer, lean=lean)
+        super().__init__(width=width, depth=depth, mixing=mixing, wider=wider, finer=finer, lean=lean, shaded=shaded)
         fine, middle, coarse, token = width + wider, 2 * (width + wider), 3 * width, 6 * width
         self.stem = conv(16, fine)
         self.side = SideRows(fine)
+        self.shading = Shading(fine) if shaded else None
         self.down = nn.ModuleList([down(fine, middle), down(middle, coarse)])
         self.mixers = nn.ModuleList(
             Mixer(coarse, INK_SIZE // 16, mixing) if mixing else nn.Identity() for _ in ("down", "up")
@@ -145,7 +185,13 @@ class ViewNet(Network):
         self.finer = nn.ModuleList(Finer(CHANNELS) for _ in range(finer))
 
     def forward(
-        self, ink: Tensor, side: Tensor, category: Tensor, view: Tensor, quick: Tensor | bool = False
+        self,
+        ink: Tensor,
+        side: Tensor,
+        category: Tensor,
+        view: Tensor,
+        quick: Tensor | bool = False,
+        shades: Tensor | None = None,
     ) -> Prediction:
         """`ink` and `side` are (B, 1, INK_SIZE, INK_SIZE); the hints are (B,) indices, -1 where there is none.
 
@@ -153,6 +199,8 @@ class ViewNet(Network):
         """
         quick = quick if self.config["lean"] else False
         x = self.stem(patches(ink)) + self.side(side)
+        if self.shading and shades is not None:
+            x = x + self.shading(shades)
         skips = [x]
         for halve in self.down:
             skips.append(halve(skips[-1]))

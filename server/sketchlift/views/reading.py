@@ -17,7 +17,7 @@ from ..wire.data import Options
 from ..wire.vocabulary import CATEGORIES, VIEWS
 from .consensus import Look, consensus
 from .maps import Maps
-from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, MAP_SIZE, ViewNet
+from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, MAP_SIZE, NO_SHADES, ViewNet, shades_of
 from .sharpener import STRIDE, Sharpener, ink_field
 
 _Seen = tuple[Maps[np.ndarray], np.ndarray, np.ndarray, np.ndarray]  # The first fields of a Reading.
@@ -57,13 +57,15 @@ def read(network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[
     looks = [Look.filling(sketch.ink, way) for way in ways] if sketch.side is None else [Look(sketch.ink)]
     looks += [Look.at(variant, sketch.ink, mirrored=k % 2 == 1) for k, variant in enumerate(variants)]
     blank = np.zeros_like(sketch.ink)
-    pairs = [(look.shown(), blank if sketch.side is None else sketch.side) for look in looks]
+    pairs = [(look.shown(look.ink), blank if sketch.side is None else sketch.side) for look in looks]
     ink, beside = torch.tensor(np.array(pairs), device=device)[:, :, None].float().transpose(0, 1).contiguous()
     category_hint = [CATEGORIES.index(category) if category in CATEGORIES else -1] * len(pairs)
     view_hint = [VIEWS.index(view) if view in VIEWS else -1] * len(pairs)
     hints = torch.tensor([category_hint, view_hint], device=device)
+    painted = sketch.cover is not None and sketch.cover.painted
+    shades = torch.tensor(_shades(sketch, looks), device=device) if painted else None
     with fast_arithmetic(device):
-        out = network(ink, beside, *hints, quick=quick)
+        out = network(ink, beside, *hints, quick=quick, shades=shades)
 
     seen = out.probable().stacked().cpu()
     azimuths = torch.stack([a.flip(0).roll(1) if look.mirrored else a for a, look in zip(out.azimuth, looks)])
@@ -75,6 +77,14 @@ def read(network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[
         camera=turn.round() if is_square_on(turn) else turn,
         symmetric=float(out.symmetric.mean().sigmoid()),
     )
+
+
+def _shades(sketch: Sketch, looks: list[Look]) -> np.ndarray:
+    """For each look at a painting. One whose lines were moved has those alone."""
+    assert sketch.cover
+    solid = sketch.cover.plane > 0.75
+    shades = shades_of(sketch.artwork.picture(MAP_SIZE, solid)[0] / np.float32(255), solid)
+    return np.array([look.shown(shades) if look.warp is None else NO_SHADES for look in looks])
 
 
 def _planes(stacked: Tensor) -> Maps[np.ndarray]:

@@ -13,7 +13,7 @@ from sketchlift.geometry.raster import INK_SIZE
 from sketchlift.sketch.lines import Lines
 from sketchlift.sketch.regions import enclosed, rooms
 from sketchlift.views.maps import CHANNELS, Maps
-from sketchlift.views.network import MAP_SIZE
+from sketchlift.views.network import MAP_SIZE, NO_SHADES
 from sketchlift.wire.errors import InputError
 from sketchlift.wire.vocabulary import CATEGORIES
 
@@ -120,7 +120,7 @@ def as_sample(drawing: Doodle, rng: np.random.Generator) -> Sample:
     if drawing.category in _SOLID and rng.random() < 0.3:
         ink = _opened(ink, rng)
     hint = category if rng.random() < HINTED else -1
-    return Sample(ink, np.zeros_like(ink), hint, -1, maps, weight, category, np.nan, np.nan, np.nan)
+    return Sample(ink, np.zeros_like(ink), NO_SHADES, hint, -1, maps, weight, category, np.nan, np.nan, np.nan)
 
 
 def _ground(strokes: list[np.ndarray]) -> list[np.ndarray]:

@@ -12,12 +12,13 @@ from sketchlift.geometry.planes import shrunk
 from sketchlift.geometry.raster import INK_SIZE
 from sketchlift.sketch.lines import Lines
 from sketchlift.views.maps import Maps
-from sketchlift.views.network import MAP_SIZE
+from sketchlift.views.network import MAP_SIZE, NO_SHADES
 from sketchlift.wire.vocabulary import CATEGORIES, VIEWS
 
 from ..render import face_normals, render
 from ..shapes.shape import centred
 from .hand import Hand, draw, pick_hand
+from .painting import as_read
 from .subject import Subject
 from .targets import fine_normals, target_maps
 
@@ -48,6 +49,7 @@ class Sample(NamedTuple):
 
     ink: np.ndarray
     side: np.ndarray
+    shades: np.ndarray
     category_hint: int
     view_hint: int
     maps: np.ndarray
@@ -121,9 +123,11 @@ def with_fine_normals(
 ) -> tuple[Sample, Callable[[], np.ndarray]]:
     """A sample, and a way to get its (3, INK_SIZE, INK_SIZE) normals, which are zero off the shape.
 
-    A `faithful` hand keeps its lines on the shape's, and adds no marks that the shape lacks.
+    The `style` is one of STYLES, or "painted". A `faithful` hand keeps its lines on the shape's, and adds no
+    marks that the shape lacks.
     """
     style = style or rng.choice(STYLES, p=_STYLE_ODDS["simple" if subject.simple else "intricate"])
+    painted, style = style == "painted" and not subject.shape.only_doodled, style.replace("painted", "clean")
     hand = pick_hand(rng, style)
     if subject.shape.only_doodled:
         style, hand = "doodle", replace(pick_hand(rng, "doodle"), sticks=True, step=0.05, crease=60, seams=True)
@@ -132,11 +136,14 @@ def with_fine_normals(
     hand = replace(hand, see_through=max(hand.see_through, overlaps))
     if faithful:
         hand = replace(hand, slip=min(hand.slip, 0.4), marks=0, straight=1)
+    if painted:
+        hand = replace(hand, wobble=0, slip=0, see_through=0, hatches=0, sticks=False, gap=0)
     with_side = rng.random() < (0.1 if style == "doodle" else 0.22)
     posed, view, azimuth, elevation = pose(subject, style, hand, rng, dimensions=2 + with_side)
     fragments, normals = render(posed, subject.faces, INK_SIZE), face_normals(posed, subject.faces)
     wobble = Wobble(rng, hand.wobble)
     ink = wobble.ink(draw(subject, posed, fragments, normals, hand, rng))
+    ink, shades = as_read(subject, fragments.face[0], normals, ink, rng) if painted else (ink, NO_SHADES)
     side = draw_view(subject, posed @ SIDE.T, hand, rng) if with_side else np.zeros_like(ink)
     category = CATEGORIES.index(subject.category) if subject.category else -1
     maps = target_maps(subject, posed, fragments, normals, wobble.source(), from_above=elevation > 3)
@@ -147,6 +154,7 @@ def with_fine_normals(
     sample = Sample(
         ink,
         side,
+        shades,
         category if misleading or rng.random() < HINTED else -1,
         view if misleading or rng.random() < 0.2 else -1,
         maps,

@@ -7,7 +7,7 @@ import numpy as np
 
 from sketchlift.sketch.network import PAGE_SIZE
 
-from .dice import Rng, between, clouds, colour
+from ..dice import Rng, between, clouds, colour
 
 SIZE = PAGE_SIZE
 

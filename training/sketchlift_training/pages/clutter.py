@@ -7,8 +7,8 @@ import numpy as np
 
 from sketchlift.geometry.planes import blurred
 
+from ..dice import Rng, between, clouds, colour, one_of, ring, turn
 from .canvas import SIZE, Canvas, Pen, stroked
-from .dice import Rng, between, clouds, colour, one_of, ring, turn
 from .writing import HEIGHT, Words
 
 Strokes = list[np.ndarray]

@@ -9,9 +9,9 @@ import numpy as np
 from sketchlift.geometry.planes import grown
 from sketchlift.sketch.network import features
 
+from ..dice import Rng, between, colour, one_of, turn
 from . import clutter, paper
 from .canvas import SIZE, Canvas, Pen, pick_pen, stroked
-from .dice import Rng, between, colour, one_of, turn
 from .figures import Figure
 from .writing import Words
 

@@ -5,8 +5,8 @@ import numpy as np
 
 from sketchlift.geometry.planes import blurred
 
+from ..dice import Rng, axes, between, clouds, colour, one_of, turn
 from .canvas import SIZE, Canvas, Pen, stroked
-from .dice import Rng, axes, between, clouds, colour, one_of, turn
 
 
 def paper_colour(rng: Rng, photo: bool) -> np.ndarray:

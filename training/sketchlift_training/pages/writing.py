@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from sketchlift.sketch.lines import trace
 
-from .dice import Rng, one_of
+from ..dice import Rng, one_of
 
 HEIGHT = 32
 _LETTERS = np.array(list("eeeeetttaaaoooiiinnnssshhrrddllcumwfgypbvkjxqz"))

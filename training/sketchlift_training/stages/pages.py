@@ -11,7 +11,7 @@ from torch import Tensor
 
 from sketchlift.sketch.network import Found, PageNet
 
-from ..pages.dice import one_of
+from ..dice import one_of
 from ..pages.figures import Figure, by_hand, outlined, painted, pictured
 from ..pages.page import Page, made_page
 from ..pages.writing import words

@@ -39,10 +39,12 @@ def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Patch]:
     subjects = sources.subjects(rng, real=0.6, uses=1)
 
     def whole() -> Patch:
-        sample, normal = with_fine_normals(next(subjects), rng, rng.choice(STYLES, p=[0.6, 0.2, 0.2]), faithful=True)
+        style = rng.choice([*STYLES, "painted"], p=[0.5, 0.18, 0.18, 0.14])
+        sample, normal = with_fine_normals(next(subjects), rng, style, faithful=True)
         ink, side = torch.tensor(np.array([sample.ink, sample.side]))[:, None, None].float()
+        hints = torch.tensor([[sample.category_hint], [sample.view_hint]])
         with torch.no_grad():
-            out = network(ink, side, torch.tensor([sample.category_hint]), torch.tensor([sample.view_hint]))
+            out = network(ink, side, *hints, shades=torch.tensor(sample.shades)[None])
         seen = out.probable().stacked()[0].numpy()
         return Patch(*(values.astype(np.float16) for values in (ink_field(sample.ink), seen, sample.maps, normal())))
 

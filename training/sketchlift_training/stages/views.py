@@ -27,7 +27,7 @@ def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Sample]:
     kinds = [kind for name in _TAUGHT_MOST if (kind := [d for d in sources.drawings if d.parts and d.category == name])]
     while True:
         if not sources.drawings or rng.random() >= sources.by_people:
-            yield synthesise(next(subjects), rng)
+            yield synthesise(next(subjects), rng, "painted" if rng.random() < sources.painted else None)
         elif kinds and rng.random() < 0.6:
             kind = kinds[rng.integers(len(kinds))]
             yield as_sample(kind[rng.integers(len(kind))], rng)
@@ -38,7 +38,7 @@ def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Sample]:
 def _half_mirrored(batch: Batch) -> Batch:
     """Every second sample as its mirror image, which has the same profile."""
     odd = torch.arange(len(batch["ink"]), device=batch["ink"].device) % 2 > 0
-    other = {name: batch[name].flip(-1) for name in ("ink", "mask_weight")}
+    other = {name: batch[name].flip(-1) for name in ("ink", "shades", "mask_weight")}
     other |= {"maps": Maps.split(batch["maps"]).mirrored().stacked(), "azimuth": -batch["azimuth"]}
     return batch | {name: torch.where(odd.view(-1, *[1] * (v.ndim - 1)), v, batch[name]) for name, v in other.items()}
 
@@ -46,7 +46,7 @@ def _half_mirrored(batch: Batch) -> Batch:
 def _predict(network: ViewNet, batch: Batch) -> Prediction:
     ink, side = (batch[name][:, None].float() for name in ("ink", "side"))
     quick = network.training and torch.arange(len(ink), device=ink.device) % _QUICK == 0
-    return network(ink, side, batch["category_hint"], batch["view_hint"], quick)
+    return network(ink, side, batch["category_hint"], batch["view_hint"], quick, batch["shades"])
 
 
 def _sheet(out: Prediction, batch: Batch) -> Image.Image:
