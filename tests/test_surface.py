@@ -127,6 +127,15 @@ def test_marching_cubes_closes_each_of_its_cases_and_leaves_the_ball_its_volume(
     assert as_trimesh(contoured(Volume(ball, np.zeros(3), 0.1)).mesh).volume == pytest.approx(4 / 3 * np.pi, rel=0.01)
 
 
+def test_marching_cubes_joins_voxels_across_a_sides_diagonal_and_not_across_the_cubes():
+    def pieces(other):
+        values = np.full((6, 6, 6), -1, np.float32)
+        values[2, 2, 2] = values[other] = 1
+        return as_trimesh(Mesh(*marching_cubes(Volume(values, np.zeros(3), 1), 0))).body_count
+
+    assert [pieces(other) for other in ((3, 3, 2), (2, 3, 1), (1, 2, 3), (3, 3, 3))] == [1, 1, 1, 2]
+
+
 def test_a_doubtful_patch_of_second_layer_is_dropped_and_a_sure_one_keeps_its_doubtful_edge():
     layered = np.zeros((40, 40), np.float32)
     layered[5:15, 5:35] = layered[25:35, 5:35] = 0.55

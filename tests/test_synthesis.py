@@ -67,6 +67,19 @@ def test_each_family_is_labelled_and_varied_and_its_outline_follows_its_ink(fami
     assert np.percentile(apart(mask ^ ndimage.binary_erosion(mask), sample.ink), 95) <= 2.5
 
 
+def test_a_painted_sample_has_shades_within_its_outline_and_a_line_drawing_has_none():
+    rng = np.random.default_rng(0)
+    subject = prepare(procedural_shape(rng, "quadruped"))
+    assert not synthesise(subject, rng, "clean").shades.any()
+    samples = [synthesise(subject, rng, "painted") for _ in range(12)]
+    for sample in samples:
+        mask = Maps.split(sample.maps).mask[0] >= 0.5
+        assert not sample.shades[:, ~ndimage.binary_dilation(mask, iterations=3)].any()
+        fine = np.kron(mask, np.ones((2, 2), bool))
+        assert np.percentile(apart(fine ^ ndimage.binary_erosion(fine), sample.ink), 95) <= 3
+    assert np.median([sample.shades.max() for sample in samples]) > 0.5
+
+
 def boxes(*specifications):
     builder = Builder(np.random.default_rng(0))
     for centre, half in specifications:

@@ -47,6 +47,19 @@ def test_a_run_needs_no_data_starts_from_the_shipped_weights_and_resumes(tmp_pat
     assert len(sketchlift.reconstruct(EXAMPLES / "duck.png", weights=tmp_path, quality="preview").mesh.faces)
 
 
+def test_paintings_alone_teach_only_the_shading_layers_and_a_later_run_teaches_all(tmp_path):
+    kind = STAGES["views"].network
+
+    def changed_by(*more):
+        before = load_network(kind, tmp_path if any(tmp_path.iterdir()) else SHIPPED)[0].state_dict()
+        assert main(arguments(tmp_path, "views", "--rate", 0.01, *more)) == 0
+        after = load_network(kind, tmp_path)[0].state_dict()
+        return {name.split(".")[0] for name in after if name not in before or not after[name].equal(before[name])}
+
+    assert changed_by("--painted", 1) == {"shading"}
+    assert changed_by() > {"stem", "attention"}
+
+
 def test_the_loss_falls_on_a_batch_that_is_repeated():
     torch.manual_seed(0)
     stage = STAGES["views"]

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from sketchlift.networks.device import has_bfloat16
 
-_OUTPUT_LAYERS = ("maps", "head", "heads")
+_OUTPUT_LAYERS = ("maps", "head", "heads", "shading.last")
 _MOMENTUM, _DECAY = 0.95, 0.08
 
 
@@ -22,9 +22,10 @@ class Optimiser:
         self.alike: dict[tuple[int, ...], list[Tensor]] = defaultdict(list)
         for name, module in network.named_modules():
             if isinstance(module, nn.Linear | nn.Conv2d | nn.ConvTranspose2d) and not name.endswith(_OUTPUT_LAYERS):
-                self.alike[_as_matrix(module.weight).shape].append(module.weight)
+                if module.weight.requires_grad:
+                    self.alike[_as_matrix(module.weight).shape].append(module.weight)
         hidden = {id(weight) for weights in self.alike.values() for weight in weights}
-        rest = [weight for weight in network.parameters() if id(weight) not in hidden]
+        rest = [weight for weight in network.parameters() if weight.requires_grad and id(weight) not in hidden]
         self.rate = rest[0].new_zeros(())
         self.momenta = [self.rate.new_zeros(len(weights), *shape) for shape, weights in self.alike.items()]
         self.adam = torch.optim.AdamW(

@@ -58,8 +58,9 @@ def label(network: PartNet, sketch: Sketch, hint: str, branch: str = "fused", qu
     with fast_arithmetic(ink.device):
         says = [] if branch == "point" else [network.pixel(ink[:, None].float(), features[..., :2])]
         says += [] if branch == "pixel" else [network.point(features, owner)]
-    pixel, point = (Logits(*(x.mean(0).cpu() for x in says[k])) for k in (0, -1))  # A lone branch stands for both.
-    say = Logits(fused(pixel.parts, point.parts), (pixel.category + point.category) / 2)
+    say, *others = (Logits(*(x.mean(0).cpu() for x in each)) for each in says)
+    for point in others:
+        say = Logits(fused(say.parts, point.parts), (say.category + point.category) / 2)
 
     category, sure = category_from(say.category.numpy(), hint)
     if not sure or category not in PARTS_OF:
