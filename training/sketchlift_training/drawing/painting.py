@@ -1,10 +1,16 @@
 """A rendered shape in paint, and the lines that a page's reading would find in it."""
 
-import cv2
+from functools import cache
+
 import numpy as np
 
-from sketchlift.geometry.planes import blurred, blurred_within, grown, resized, shrunk
+from sketchlift.geometry.planes import blurred, blurred_within, grown, resized
 from sketchlift.geometry.raster import INK_SIZE
+from sketchlift.networks.weights import SHIPPED, load_network
+from sketchlift.sketch.covering import with_outline
+from sketchlift.sketch.ink import ridges
+from sketchlift.sketch.look import look_at
+from sketchlift.sketch.network import PageNet
 from sketchlift.views.network import MAP_SIZE, shades_of
 
 from ..dice import Rng, axes, between, clouds, colour, one_of
@@ -36,24 +42,27 @@ def in_paint(
 def as_read(
     subject: Subject, face: np.ndarray, normals: np.ndarray, ink: np.ndarray, rng: Rng
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The ink that is traced from a painting of the shape whose true lines are `ink`, and the painting's shades.
-
-    The page network would take ten times as long as the rest of a sample, so its mistakes are imitated: without a
-    pen, it misses lines that have no contrast, and takes some edges of patterns and shadows for lines.
-    """
-    solid, inked = face >= 0, rng.random() < 0.35
+    """The ink that is traced from a painting of the shape whose true lines are `ink`, and the painting's shades."""
+    solid, inked = face >= 0, rng.random() < 0.3
     colours = in_paint(subject, face, normals, ink, inked, rng)
     colours[~solid] = 1 if rng.random() < 0.8 else colour(rng)
-    edges = np.maximum.reduce(cv2.split(grown(colours, 3) - shrunk(colours, 3)))
     if inked:
         colours *= 1 - (blurred(ink, rng.uniform(0.4, 0.9)) * rng.uniform(1, 3)).clip(max=1)[..., None]
-        solid = solid | ink
-    else:
-        luck = np.exp(0.6 * clouds(rng, INK_SIZE, 14))
-        false = cv2.Canny((255 * colours).astype(np.uint8), 40, 80) > 0
-        false &= (blurred(edges, 1) * luck > between(rng, 0.15, 0.8)) & ~grown(ink, 5) & solid
-        ink = ink & ((edges * luck > between(rng, 0.02, 0.15)) | ~shrunk(solid, 5)) | false
-    return ink, shades_of(resized(blurred(colours, 0.45), MAP_SIZE), solid)
+    colours = blurred(colours, 0.45)
+    shades = shades_of(resized(colours, MAP_SIZE), solid | (ink & inked))
+    return ink if inked else _traced(colours, solid), shades
+
+
+def _traced(colours: np.ndarray, solid: np.ndarray) -> np.ndarray:
+    """As a page's paint is. The page network misses some folds, and takes some shadows and patterns for lines."""
+    likely = look_at((255 * colours[::-1]).astype(np.uint8), _page_network(), twice=True).lines[::-1]
+    likely, cover = (resized(plane, 2 * INK_SIZE) for plane in (likely, solid))
+    return resized(with_outline(ridges(likely), cover.round()), INK_SIZE) > 0
+
+
+@cache
+def _page_network() -> PageNet:
+    return load_network(PageNet, SHIPPED)[0].for_inference()
 
 
 def _base(piece: np.ndarray, rng: Rng) -> np.ndarray:
