@@ -30,7 +30,7 @@ class Progress:
         self._state = folder / f"{network.stage}-state.pt"
 
     def resume(self) -> None:
-        """Take up the folder's state, unless the weights beside it have been replaced or grown, or others are to learn."""
+        """Take up the folder's state, unless its weights have been replaced or grown, or other layers are to learn."""
         state = torch.load(self._state, "cpu", weights_only=True) if self._state.exists() else {}
         its_run = state.get("seen"), state.get("config"), state.get("fixed", 0)
         if its_run == (self.seen, self.network.config, self._fixed):
