@@ -41,23 +41,27 @@ def test_a_run_needs_no_data_starts_from_the_shipped_weights_and_resumes(tmp_pat
     assert main(arguments(tmp_path, stage, "--from", "scratch")) == 0
 
     assert seen_before < seen < load_network(kind, tmp_path)[1]
-    before, after = (torch.nn.utils.parameters_to_vector(n.parameters()) for n in (shipped, trained))
+    names = list(dict(shipped.named_parameters()))
+    before, after = (torch.cat([n.get_parameter(name).ravel() for name in names]) for n in (shipped, trained))
     assert 0 < (before - after).norm() < 0.1 * before.norm()
     assert (tmp_path / f"{stage}-sheet.png").exists() and (tmp_path / f"{stage}-losses.png").exists()
     assert len(sketchlift.reconstruct(EXAMPLES / "duck.png", weights=tmp_path, quality="preview").mesh.faces)
 
 
-def test_paintings_alone_teach_only_the_shading_layers_and_a_later_run_teaches_all(tmp_path):
-    kind = STAGES["views"].network
+def test_a_run_gives_the_view_network_shading_layers_which_only_paint_reaches(tmp_path):
+    assert main(arguments(tmp_path, "views", "--painted", 1)) == 0
+    network = load_network(STAGES["views"].network, tmp_path)[0]
+    assert network.shading.last.weight.any()
+    x, y = np.mgrid[-100:100, -100:100]
+    ball = np.where((np.hypot(x, y) < 80)[..., None], [130, 90, 60] + x[..., None] // 2, 255).astype(np.uint8)
 
-    def changed_by(*more):
-        before = load_network(kind, tmp_path if any(tmp_path.iterdir()) else SHIPPED)[0].state_dict()
-        assert main(arguments(tmp_path, "views", "--rate", 0.01, *more)) == 0
-        after = load_network(kind, tmp_path)[0].state_dict()
-        return {name.split(".")[0] for name in after if name not in before or not after[name].equal(before[name])}
+    def meshes(strength):
+        torch.nn.init.constant_(network.shading.last.weight, strength)
+        save_network(network, folder := tmp_path / str(strength), 1)
+        drawings = ball, EXAMPLES / "bear.json"
+        return [sketchlift.reconstruct(each, weights=folder, quality="preview").mesh.vertices for each in drawings]
 
-    assert changed_by("--painted", 1) == {"shading"}
-    assert changed_by() > {"stem", "attention"}
+    assert [np.array_equal(*pair) for pair in zip(meshes(0), meshes(0.001))] == [False, True]
 
 
 def test_the_loss_falls_on_a_batch_that_is_repeated():

@@ -37,14 +37,15 @@ from .variants.network import SketchVAE
 from .variants.puppet import puppet_of
 from .variants.sampling import MILD, sample
 from .views.network import ViewNet
-from .views.reading import read
+from .views.reading import Reading, read
 from .views.sharpener import Sharpener
 from .wire.data import Mesh, Options, PointCloud, Result
 
 Progress = Callable[[str], None]
 
-_VOXELS_ACROSS = {"preview": (72, 72), "standard": (128, 112), "high": (192, 192)}  # For slim and broad things.
-_BROAD = 1 / 8  # The share of the canvas that such a thing covers.
+# For most things, and for those that are broad and plain.
+_VOXELS_ACROSS = {"preview": (72, 72), "standard": (128, 112), "high": (192, 192)}
+_BROAD, _PLAIN = 1 / 8, 0.03  # Shares of the canvas: the least that it covers, and the most that its ink does.
 _VARIANTS_FUSED = {"preview": 0, "standard": 0, "high": 4}
 
 
@@ -113,7 +114,7 @@ def three_stages(
         labelling = labelled(category)
         template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
     sketch = settled(sketch, reading.mask)
-    voxel = voxel_for(options, broad=bool(reading.mask.mean() > _BROAD))
+    voxel = voxel_for(options, _is_broad_and_plain(sketch, reading))
     return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel, others)
 
 
@@ -121,6 +122,10 @@ def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:
     return (solve_screened if options.solver == "screened" else solve_on_grid)(cloud, voxel)
 
 
-def voxel_for(options: Options, broad: bool = False) -> float:
-    """Time grows with the surface, and it is slim things that gain most from a fine grid."""
-    return 2 / _VOXELS_ACROSS[options.quality][broad]
+def voxel_for(options: Options, broad_and_plain: bool = False) -> float:
+    return 2 / _VOXELS_ACROSS[options.quality][broad_and_plain]
+
+
+def _is_broad_and_plain(sketch: Sketch, reading: Reading) -> bool:
+    """Time grows with the surface. A fine grid pays on slim things, on many lines, and at the edge of paint."""
+    return bool(reading.mask.mean() > _BROAD and sketch.ink.mean() < _PLAIN and sketch.cover is None)

@@ -21,12 +21,10 @@ class Optimiser:
     def __init__(self, network: nn.Module) -> None:
         self.alike: dict[tuple[int, ...], list[Tensor]] = defaultdict(list)
         for name, module in network.named_modules():
-            is_layer = isinstance(module, nn.Linear | nn.Conv2d | nn.ConvTranspose2d)
-            is_hidden = is_layer and not name.endswith(_OUTPUT_LAYERS)
-            if is_hidden and (weight := module.get_parameter("weight")).requires_grad:
-                self.alike[_as_matrix(weight).shape].append(weight)
+            if isinstance(module, nn.Linear | nn.Conv2d | nn.ConvTranspose2d) and not name.endswith(_OUTPUT_LAYERS):
+                self.alike[_as_matrix(module.weight).shape].append(module.weight)
         hidden = {id(weight) for weights in self.alike.values() for weight in weights}
-        rest = [weight for weight in network.parameters() if weight.requires_grad and id(weight) not in hidden]
+        rest = [weight for weight in network.parameters() if id(weight) not in hidden]
         self.rate = rest[0].new_zeros(())
         self.momenta = [self.rate.new_zeros(len(weights), *shape) for shape, weights in self.alike.items()]
         self.adam = torch.optim.AdamW(

@@ -26,14 +26,12 @@ class Progress:
             [values for values in each.state_dict().values() if values.is_floating_point()]
             for each in (network, self.average)
         )
-        self._fixed = sum(not weight.requires_grad for weight in network.parameters())
         self._state = folder / f"{network.stage}-state.pt"
 
     def resume(self) -> None:
-        """Take up the folder's state, unless its weights have been replaced or grown, or other layers are to learn."""
+        """Take up the folder's state, unless the weights beside it have been replaced or grown since."""
         state = torch.load(self._state, "cpu", weights_only=True) if self._state.exists() else {}
-        its_run = state.get("seen"), state.get("config"), state.get("fixed", 0)
-        if its_run == (self.seen, self.network.config, self._fixed):
+        if (state.get("seen"), state.get("config")) == (self.seen, self.network.config):
             self.network.load_state_dict(state["network"])
             self.optimiser.load_state_dict(state["optimiser"])
             self.steps, self.best = state["steps"], state["best"]
@@ -52,6 +50,6 @@ class Progress:
     def save(self) -> None:
         state = {"network": self.network.state_dict(), "optimiser": self.optimiser.state_dict()}
         about = {"seen": self.seen, "config": self.network.config, "steps": self.steps, "best": self.best}
-        torch.save(state | about | {"fixed": self._fixed}, content := io.BytesIO())
+        torch.save(state | about, content := io.BytesIO())
         write_atomically(self._state, content.getvalue())
         save_network(self.average, self.folder, self.seen)

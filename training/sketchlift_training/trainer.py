@@ -79,15 +79,11 @@ def train(run: Run) -> None:
     stage = STAGES[run.stage]
     taught, held = _sources(run)
     network, seen = _first_weights(run, stage.network)
-    # From paintings alone, the rest of a view network would forget how to read lines.
-    only_shading = bool(seen and run.painted == 1 and network.config.get("shaded"))
-    for name, weight in network.named_parameters():
-        weight.requires_grad_(not only_shading or name.startswith("shading."))
 
     with _team() as (device, rank, world), _stop_signals() as stop, ExitStack() as cleanup:
         rate = run.rate or (3e-5 * (run.batch * world) ** 0.5 if seen else 1e-3)
         network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        for norm in network.modules() if only_shading or (seen and run.batch < _STEADY_BATCH) else ():
+        for norm in network.modules() if seen and run.batch < _STEADY_BATCH else ():
             if isinstance(norm, nn.BatchNorm2d):
                 norm.eval()
         scorer = Scorer(stage, network, run.precision == "bf16" if run.precision else device.type == "cuda")

@@ -62,7 +62,7 @@ def read(network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[
     category_hint = [CATEGORIES.index(category) if category in CATEGORIES else -1] * len(pairs)
     view_hint = [VIEWS.index(view) if view in VIEWS else -1] * len(pairs)
     hints = torch.tensor([category_hint, view_hint], device=device)
-    painted = sketch.cover is not None and sketch.cover.painted
+    painted = network.shading and sketch.cover and sketch.cover.painted
     shades = torch.tensor(_shades(sketch, looks), device=device) if painted else None
     with fast_arithmetic(device):
         out = network(ink, beside, *hints, quick=quick, shades=shades)
