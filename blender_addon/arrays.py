@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+import numpy.ma  # `np.unique` would otherwise import it in the middle of a turn.
 
 # For each type of attribute: the field that holds it, its shape, and its dtype.
 _LAYOUTS: dict[str, tuple[str, tuple[int, ...], type]] = {

@@ -18,6 +18,7 @@ class Pause(Enum):
     """Why a routine yields, if it is not only to let Blender breathe."""
 
     WAITING = auto()  # For another process, or for time to pass. It may be ended here.
+    BRACING = auto()  # The next step may be long, so it starts a turn.
     COMMITTING = auto()  # The scene is about to change, so it must now run on until it ends or next waits.
 
 
@@ -35,9 +36,9 @@ class Runner(Generic[Value]):
         until = time.perf_counter() + _SECONDS_PER_TURN
         try:
             while True:
-                if pause := next(self._routine):
+                if (pause := next(self._routine)) in (Pause.WAITING, Pause.COMMITTING):
                     self.committed = pause == Pause.COMMITTING
-                if pause == Pause.WAITING or time.perf_counter() > until:
+                if pause in (Pause.WAITING, Pause.BRACING) or time.perf_counter() > until:
                     break
         except StopIteration as end:
             self.value, self.done = end.value, True

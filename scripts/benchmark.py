@@ -31,6 +31,7 @@ from sketchlift.wire.vocabulary import CHOICES
 PROGRAM = [sys.executable, "-m", "sketchlift"]
 _GAME_ASSET = "a textured GLB of 2,000 faces"
 _HEADLINES = ("preview", "standard", "standard, soft", _GAME_ASSET)  # Timed on every drawing, in every size.
+_ROUNDS = 3
 Sizes = dict[str, list[Path]]
 Work = Callable[[Path], object]
 
@@ -71,7 +72,8 @@ def headlines(works: dict[str, Work], sizes: Sizes, reference: Path | None) -> N
     for paths in sizes.values():
         for work in works.values():  # The reference has emptied the caches.
             work(paths[0])
-        times.append([usual(work, paths) for work in works.values()])
+        rounds = [[usual(work, paths) for work in works.values()] for _ in range(_ROUNDS)]
+        times.append([median(own) for own in zip(*rounds)])
         others.append(other())
     heading("Python, ms", list(sizes))
     for name, own in zip(works, zip(*times)):

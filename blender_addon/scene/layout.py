@@ -6,7 +6,7 @@ from collections.abc import Callable
 import bpy
 import numpy as np
 
-from ..steps import Routine
+from ..steps import Pause, Routine
 from .links import find
 
 COLOURS, UVS, PARTS, NORMALS = "Color", "UVMap", "part", "point_normal"
@@ -16,6 +16,7 @@ MATERIAL = "Sketchlift Colors"  # Shared by the meshes that have colours and no 
 TEXTURE, NORMAL_MAP = "Color", "Normal"
 
 VERTICES_PER_STEP = 1500
+_LARGE = 20_000  # Vertices.
 
 
 def each_vertex(uid: int, summary: Callable[[bpy.types.bpy_prop_collection], float]) -> Routine[np.ndarray]:
@@ -24,5 +25,6 @@ def each_vertex(uid: int, summary: Callable[[bpy.types.bpy_prop_collection], flo
     while len(values) < len(vertices := find(uid).data.vertices):
         some = range(len(values), min(len(values) + VERTICES_PER_STEP, len(vertices)))
         values.extend([summary(vertices[index].groups) for index in some])
-        yield None
+        # A mesh that has been read to its end is often replaced next, in one step.
+        yield Pause.BRACING if len(values) == len(vertices) > _LARGE else None
     return np.array(values)

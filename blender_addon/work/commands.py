@@ -103,7 +103,7 @@ def variations(source: bpy.types.ID, view: View | None) -> Routine[str]:
     yield from commit()
     yield from results.clear_variations(main.source, main.selection)
     for built in done:
-        yield None
+        yield Pause.BRACING
         yield from results.add(built, "VARIATION", "Variation", beside=True)
     return "Select the variation that you like, and press Keep." + _notes(main, done, recipe)
 

@@ -112,3 +112,16 @@ def test_disabling_the_addon_mid_request_leaves_no_process_timer_or_handler(addo
         assert not [h for h in bpy.app.handlers.depsgraph_update_post if h.__module__.startswith(addon.__name__)]
     finally:
         bpy.ops.preferences.addon_enable(module=addon.__name__)
+
+
+def test_a_long_step_starts_a_turn_of_its_own_and_the_work_stays_committed(addon):
+    def routine():
+        yield addon.steps.Pause.COMMITTING
+        yield addon.steps.Pause.BRACING
+        return "done"
+
+    runner = addon.steps.Runner(routine())
+    assert not runner.advance() and runner.committed
+    while not runner.advance():
+        assert runner.committed
+    assert runner.value == "done"
