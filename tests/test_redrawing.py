@@ -7,7 +7,7 @@ from scipy.spatial import cKDTree
 
 import sketchlift
 from sketchlift.wire.errors import InputError
-from sketchlift.wire.memory import shifted
+from sketchlift.wire.memory import Memory, shifted
 
 ARM = 7
 RAISED = np.array([[307, 195], [330, 180], [380, 120], [420, 85], [445, 100], [440, 130], [390, 190], [329, 250]])
@@ -40,6 +40,13 @@ def test_an_arm_that_is_erased_and_drawn_again_leaves_the_rest_within_a_hundredt
     assert hand[:, 1].min() > -190 and np.ptp(hand[:, 2]) > 25
     assert erased.mesh.vertices[:, 0].max() < 360
     assert np.allclose(raised.to_upright[:3, :3], bear.to_upright[:3, :3], atol=0.01)
+
+
+def test_the_rest_is_held_when_more_ink_moves_a_drawing_to_the_finer_grid(bear, monkeypatch):
+    monkeypatch.setattr("sketchlift.pipeline._PLAIN", 0)
+    raised = made(with_arm(RAISED), previous=bear)
+    assert Memory.unpacked(raised.memory).voxel < Memory.unpacked(bear.memory).voxel
+    assert moves(bear, raised, 285).max() < 0.015 < moves(bear, made(with_arm(RAISED)), 285).max()
 
 
 def test_the_drawing_as_it_was_serves_as_well_as_its_result(bear):

@@ -65,7 +65,6 @@ def rig_in(uid: int, skeleton: bones.Skeleton) -> Routine[bones.Rig]:
     for start in range(0, count, VERTICES_PER_STEP):
         vertices = find(uid).data.vertices
         some = range(start, min(start + VERTICES_PER_STEP, count))
-        # Not a list: so many tuples at once would start a full garbage collection.
         found = ((k, bone_of[g.group], g.weight) for k in some for g in vertices[k].groups if g.group in bone_of)
         rows.append(np.fromiter(found, (float, 3)))
         yield None

@@ -91,9 +91,8 @@ def traced_symmetric(contour: np.ndarray, weights: np.ndarray, price: float, col
 def _pieces(points: np.ndarray, weights: np.ndarray, price: float) -> list[_Piece]:
     plain = np.column_stack([points.real, points.imag]).astype(np.float32)
     corners = cv2.approxPolyDP(plain[:-1], 0.002, False)
-    knots = np.unique(
-        np.r_[0, (corners.view(np.int64)[:, 0] == plain[:-1].view(np.int64).T).argmax(1), len(points) - 1]
-    )
+    places = (corners[:, 0] @ [[1], [1j]] == plain[:-1] @ [1, 1j]).argmax(1)
+    knots = np.unique(np.r_[0, places, len(points) - 1])
     errors, middles, doubled, centres = _fits(points, weights, knots)
     costs = errors + price * _PRICES[:, None, None]
     types, costs = costs.argmin(0), costs.min(0)
