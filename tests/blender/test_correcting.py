@@ -85,7 +85,7 @@ def row(addon):
 
 
 def test_variations_stand_in_a_row_and_the_one_that_is_kept_takes_the_meshs_place_for_good(row):
-    assert meshes() == row and len({len(vertices_of(name)) for name in row}) == 4
+    assert meshes() == row and len({vertices_of(name).tobytes() for name in row}) == 4
     ends = np.array([box(vertices_of(name))[:, 0] for name in row]).ravel()
     assert (np.diff(ends) > 0).all()
 

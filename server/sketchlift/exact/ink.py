@@ -1,7 +1,7 @@
 """The drawing as evenly spaced points that know their direction."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -41,12 +41,7 @@ class Marks:
 
     def nearest(self, others: "Marks") -> tuple[np.ndarray, np.ndarray]:
         """For each of the others, how far off the most alike of these is, and which that is."""
-        return _nearest(self, others)
-
-
-@lru_cache(8)  # A verdict asks the same of one model many times.
-def _nearest(marks: Marks, others: Marks) -> tuple[np.ndarray, np.ndarray]:
-    return marks.tree.query(others.keys)
+        return self.tree.query(others.keys)
 
 
 @dataclass(frozen=True, eq=False)

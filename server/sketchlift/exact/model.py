@@ -40,7 +40,7 @@ class Model:
         return Model(self.forms + more, self.lens) if more else self
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Edges(Marks):
     """Points on a solid's visible creases and outlines. `at` (N, 3) is each in the object frame, and `sides` (N, 2)
     the triangles that meet there. A drawing may well lack those that are `faint`."""
