@@ -70,6 +70,9 @@ def test_a_window_shows_in_front_and_not_behind():
     mesh = soft([box(-0.75, -0.2, 0.75, 0.8), roof, *windows, box(-0.13, 0.25, 0.13, 0.8)])
     front, back = (np.ptp(np.diff(heights(mesh, way)[111, 42:100], 2)) for way in (1, -1))
     assert front > 0.008 and back < front / 4
+    z = heights(mesh)  # Each of a window's four sides is a step.
+    for side in (z[111, 48:60], z[111, 81:93], z[89:101, 70], z[122:134, 70]):
+        assert np.abs(np.diff(side, 2)).max() > 0.004
 
 
 def gear():

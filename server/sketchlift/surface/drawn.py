@@ -10,11 +10,13 @@ from ..geometry.topology import touching
 from ..geometry.vectors import dots, face_crosses, summed, unit
 from ..sketch.covering import Cover
 from ..solid.first_pass import FirstPass
+from ..views.network import PIXEL
 from ..wire.data import Mesh
 from .relief import Creases, creases_of, marks_of
 
 _SKIN = 1.5  # In voxels. What lies deeper than this behind the visible layer's front is hidden.
 _DEEP, _WIDE = 0.6, 2.2  # A fold's depth and half width, in voxels. At its middle it turns by about 50 degrees.
+_STEEP = 0.8  # The slope of a step, beyond what the normals say.
 _AGREE, _WALL = 0.4, 0.75  # Cosines to the drawn normal: the least that follows it, and the most for a steep wall.
 
 
@@ -43,6 +45,10 @@ class DrawnSide:
         likeness = dots(wanted, own)
         share = (likeness > _AGREE) * (((own[:, 2] - 0.2) / 0.4).clip(0, 1) if rounded else 1.0)
         wall = (likeness < _WALL) & (own[:, 2] < np.minimum(wanted[:, 2], 0.55))
+        # The grid leaves a low step as a gentle ramp, which the drawn normals on its two sides would flatten.
+        rise = sampled(np.stack(np.gradient(self.first.visible.front / np.float32(PIXEL))[::-1]), centres[seen]).T
+        unexplained = rise * wanted[:, 2:] + wanted[:, :2]
+        wall |= (dots(unexplained, unexplained) > _STEEP**2) & (dots(unexplained, own[:, :2]) < -_STEEP / 4)
         wanted[wall], share[wall] = unit(own[wall] * [1, 1, 0]), 1
         normals = normals.copy()
         normals[seen] = unit(own + share[:, None] * (wanted - own))
