@@ -88,6 +88,9 @@ def page_of(ink: Ink, turn: np.ndarray, view: View | None) -> Page:
         normal *= np.sign(normal @ seen[:, 2])
     else:
         normal *= np.sign(normal @ own @ [0.3, 0.6, 1]) or 1
+    # Its last digits change with any stroke, and Live would take every layer to have been redrawn.
+    normal = normal.round(6) + 0.0
+    normal /= np.linalg.norm(normal)
     # Seen squarely, up is up on the screen. Otherwise it is the object's own, or away from its front if it lies flat.
     ups = [seen[:, 1]] if normal @ seen[:, 2] > 0.97 else [own[:, 1], -own[:, 2]]
     right = next(right for up in ups if np.linalg.norm(right := np.cross(up, normal)) > 0.3)

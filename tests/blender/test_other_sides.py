@@ -104,12 +104,9 @@ def test_layers_that_overlap_touch_with_the_higher_in_front(addon):
     assert_in_front("Arms", "Body", 0.6, -0.3)
     assert_in_front("Body", "Lines", 0, -1)
 
-    first = vertices_of("Sketch Body Mesh")
+    body = vertices_of("Sketch Body Mesh")
     bpy.context.window_manager.sketchlift_live = True
     settle(addon)
-    # Live starts by making and stacking every layer again.
-    body = vertices_of("Sketch Body Mesh")
-    assert np.allclose(body, first, atol=0.01)
     redraw(sketch, [oval(0, 0, 30)], 2)
     sketch.data.update_tag()
     settle(addon)

@@ -14,6 +14,7 @@ from sketchlift.views.maps import Maps
 from sketchlift.views.network import MAP_SIZE, PIXEL, ViewNet
 from sketchlift.views.sharpener import Sharpened, Sharpener, ink_field
 
+from ..dice import one_of
 from ..drawing.sample import STYLES, with_fine_normals
 from ..drawing.targets import known
 from ..report import strips
@@ -39,7 +40,7 @@ def _samples(sources: Sources, rng: np.random.Generator) -> Iterator[Patch]:
     subjects = sources.subjects(rng, real=0.6, uses=1)
 
     def whole() -> Patch:
-        style = rng.choice([*STYLES, "painted"], p=[0.5, 0.18, 0.18, 0.14])
+        style = one_of(rng, [*STYLES, "painted"], [0.5, 0.18, 0.18, 0.14])
         sample, normal = with_fine_normals(next(subjects), rng, style, faithful=True)
         ink, side = torch.tensor(np.array([sample.ink, sample.side]))[:, None, None].float()
         hints = torch.tensor([[sample.category_hint], [sample.view_hint]])
