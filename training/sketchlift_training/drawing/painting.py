@@ -62,6 +62,7 @@ def _traced(colours: np.ndarray, solid: np.ndarray) -> np.ndarray:
 
 @cache
 def _page_network() -> PageNet:
+    """Not by `ready`, which would put it on the GPU: samples are made on the CPU, in forked workers."""
     return load_network(PageNet, SHIPPED)[0].for_inference()
 
 
