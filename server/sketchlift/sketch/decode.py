@@ -117,9 +117,11 @@ def _without_collector() -> Iterator[None]:
 
 def _strokes(content: bytes) -> Strokes:
     # Counted before parsing, which takes many times the file's size in memory.
-    if content.count(b"[") > MOST_POINTS and any(itertools.islice(_POINT.finditer(content), MOST_POINTS, None)):
+    codes = np.frombuffer(content, np.uint8)
+    lists, commas = (np.count_nonzero(codes == code) for code in b"[,")
+    if lists > MOST_POINTS and any(itertools.islice(_POINT.finditer(content), MOST_POINTS, None)):
         raise InputError(f"The drawing has more than {MOST_POINTS:,} points.")
-    if content.count(b",") > _MOST_VALUES:
+    if commas > _MOST_VALUES:
         raise InputError(f"The strokes file has more than {_MOST_VALUES:,} values.")
     try:
         return strokes_in(parsed(content))

@@ -44,7 +44,10 @@ class ImagePage(Page):
         box = crop_box(image, options.crop)
         self._corner, self._image = np.array(box[:2]), image if box == (0, 0, *image.size) else image.crop(box)
         step = -(-max(self._image.size) // _SEARCH_SIZE)
-        small = np.asarray(self._image.reduce(step))
+        self._factor = step // 2 if step > 5 else 1  # So that a large photo's pixels are gone through only once.
+        self._reduced = self._image.reduce(self._factor) if self._factor > 1 else self._image
+        step = -(-step // self._factor) * self._factor
+        small = np.asarray(self._reduced.reduce(step // self._factor))
         self._clear = self._image.mode == "RGBA" and not is_sheet(small)
         picture = flattened(small, backing := backing_for(small))
         self.paper = Paper(image, box, backing, is_dark(picture))
@@ -100,7 +103,7 @@ class ImagePage(Page):
     def subject(self, pieces: np.ndarray, alone: bool) -> Subject:
         box = np.array([self._boxes[pieces, 0].min(0), self._boxes[pieces, 1].max(0)])
         fine, paper = self._around(box, _TRACE_SIZE), self.paper
-        pixels = fine.pixels_of(self._image)
+        pixels = self._pixels_in(fine)
         if self.look is None:
             marks = pen_marks(plainest(pixels, paper), np.ones(pixels.shape[:2], bool), self._strictness)
             lines = without_pen(marks)[0]
@@ -159,9 +162,13 @@ class ImagePage(Page):
         margin = max(_MARGIN * np.ptp(box, axis=0).max(), 1) * np.array([[-1], [1]])
         return Window.onto(box + margin if self._clear else (box + margin).clip(0, self._image.size), size)
 
+    def _pixels_in(self, window: Window) -> np.ndarray:
+        enough = window.step.min() >= 1.5 * self._factor
+        return window.pixels_of(self._reduced, self._factor) if enough else window.pixels_of(self._image)
+
     def _found(self, window: Window) -> tuple[Look, np.ndarray]:
         """With the marks and the solid areas of the subjects."""
-        pixels = window.pixels_of(self._image)
+        pixels = self._pixels_in(window)
         picture, in_paint = flattened(pixels, self.paper.backing), not self._pen_work
         look = look_at(picture, self._network(), self._options.sensitivity, twice=in_paint)
         taken = look.taken & (look.marks | (look.solid > 0.5) | (look.lines > 0.3))

@@ -36,9 +36,12 @@ class Window:
         """Points are measured from a raster's corner, so a pixel's middle is at a half."""
         return self.box[0] + points * self.step
 
-    def pixels_of(self, image: Image.Image) -> np.ndarray:
-        """Past its edge, an RGBA image is transparent. Any other must hold the box."""
-        box = self.box
+    def pixels_of(self, image: Image.Image, factor: int = 1) -> np.ndarray:
+        """The image has been reduced by the `factor`. Past its edge, one in RGBA is transparent.
+
+        Any other must hold the box.
+        """
+        box = self.box / factor
         if image.mode == "RGBA":  # Only the part is premultiplied, which Pillow would do to the whole.
             low, high = np.floor(box[0]).astype(int), np.ceil(box[1]).astype(int)
             part, box = image.crop((*low.tolist(), *high.tolist())).convert("RGBa"), box - low

@@ -92,9 +92,8 @@ def _series(power: int) -> list[float]:
 
 def _bilateral(normals: Tensor, beside: _Gather) -> Tensor:
     """Bilateral filtering: each face turns toward the like-facing ones around it."""
-    thrice = torch.eye(3, device=normals.device).repeat(1, 3)  # A product with it repeats each row.
     for _ in range(3):
-        products = normals.index_select(0, beside.index).view(-1, 9).mul_(normals @ thrice)
+        products = normals.index_select(0, beside.index).view(-1, 9).mul_(_thrice(normals))
         weights = _sums(products.view(-1, 3)).ravel().sub_(1).div_(_CREASE**2).exp_()
         for _ in range(5):
             normals = beside(normals, weights).add_(normals, alpha=0.3)
@@ -106,12 +105,12 @@ def _fitted(vertices: Tensor, normals: Tensor, areas: Tensor, middle: _Gather, o
     """The vertices moved until the faces take these normals, by gradient descent with momentum."""
     # Unless small faces count for more, they take up the misfit and show as terraces.
     weights = (areas.mean() / (areas + 1e-9)).clip(0.5, 4)
-    weighted, rate, move = normals * weights, 1.7 / of_faces(weights), torch.zeros_like(vertices)
-    facing = [of_faces(weighted * normals[:, [axis]]) for axis in range(3)]
+    weighted, rate, move = normals * weights, (1.7 / of_faces(weights)).repeat(1, 3), torch.zeros_like(vertices)
+    facing = torch.cat([of_faces(weighted * normals[:, [axis]]) for axis in range(3)], 1)
     for _ in range(8):
         pull = of_faces(weighted * _dots(normals, middle(vertices)))
-        move = 0.65 * move + rate * (pull - torch.cat([_dots(row, vertices) for row in facing], 1))
-        vertices = vertices + move
+        pull -= _sums(_thrice(vertices).mul_(facing).view(-1, 3)).view(-1, 3)
+        vertices = vertices + move.mul_(0.65).addcmul_(rate, pull)
     return vertices
 
 
@@ -126,6 +125,11 @@ def _dots(a: Tensor, b: Tensor) -> Tensor:
 
 def _sums(rows: Tensor) -> Tensor:
     return rows @ rows.new_ones(3, 1)
+
+
+def _thrice(rows: Tensor) -> Tensor:
+    """(N, 9) each row three times over. A product is quicker than a copy."""
+    return rows @ torch.eye(3, device=rows.device).repeat(1, 3)
 
 
 def _unit(vectors: Tensor) -> Tensor:

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from scipy import ndimage
 
+from ..geometry.planes import grown
 from ..geometry.topology import pieces_of
 from ..geometry.volume import Volume
 from ..solid.joining import joined
@@ -46,12 +48,10 @@ def _plugged(volume: Volume) -> Volume:
 
 
 def _dilated(solid: np.ndarray) -> np.ndarray:
-    """By a cube. The margin is empty, so the grid can be treated as flat."""
-    flat = solid.ravel().copy()
-    for stride in solid.strides * _RADIUS:
-        flat[stride:] |= flat[:-stride].copy()
-        flat[:-stride] |= flat[stride:].copy()
-    return flat.reshape(solid.shape)
+    """By a cube. The margin is the same all round, so the grid can be treated as one tall picture."""
+    side = 2 * _RADIUS + 1
+    planes = grown(solid.reshape(-1, solid.shape[2]), side).reshape(len(solid), -1)
+    return cv2.dilate(planes.view(np.uint8), np.ones((side, 1), np.uint8)).view(bool).reshape(solid.shape)
 
 
 def _components(cells: np.ndarray, strides: np.ndarray) -> np.ndarray:

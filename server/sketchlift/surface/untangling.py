@@ -8,6 +8,7 @@ from ..wire.data import Mesh
 from .contour import Contour
 
 _CLEAR = 0.8  # In voxels.
+_FOLDED = -0.2  # The cosine between two faces: well past the edge of a box.
 _ROUNDS = 30
 
 
@@ -20,10 +21,10 @@ def untangled(mesh: Mesh, contour: Contour) -> Mesh:
     cells = np.ravel_multi_index(volume.cells(centres), volume.values.shape)
 
     # Only a fold, or a face that has little room on one side, can cut another.
-    step = (_CLEAR * volume.voxel) * normals
-    suspect = (volume.at(centres - step) < 0) | (volume.at(centres + step) > 0)
-    for beyond in contour.across.T:
-        suspect |= dots(normals, normals.take(beyond, 0)) < 0.1
+    suspect = np.logical_or.reduce([dots(normals, normals.take(beyond, 0)) < _FOLDED for beyond in contour.across.T])
+    some, step = centres[::2], (_CLEAR * volume.voxel) * normals[::2]  # A cell holds several faces.
+    behind, before = volume.at(np.stack([some - step, some + step]))
+    suspect[::2] |= (behind < 0) | (before > 0)
     spots, visits = centres[suspect], np.zeros(len(vertices), int)
     for _ in range(_ROUNDS):
         cut = np.unique(faces[crossing(vertices, faces, np.flatnonzero(volume.around(spots).ravel()[cells]))])
