@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 import trimesh
 from helpers import apart, as_trimesh, drawn, example, oval, shadow
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import sketchlift
 from sketchlift.cli import main
+from sketchlift.geometry.planes import grown, shrunk
 from sketchlift.sketch.grouping import grouped
 from sketchlift.sketch.normalise import normalise
 from sketchlift.sketch.page import read_page
@@ -243,3 +244,36 @@ def test_loose_pieces_stay_with_their_thing(pieces, subjects):
 def test_a_strokes_file_with_several_subjects_is_still_segmented_whole(tmp_path):
     (tmp_path / "props.json").write_text(json.dumps({"strokes": [stroke.tolist() for stroke in ALL]}))
     assert len(sketchlift.segment(tmp_path / "props.json").strokes) == len(ALL)
+
+
+def test_a_black_fill_is_not_taken_for_dense_ink():
+    image = Image.new("L", (512, 400), "white")
+    pen = ImageDraw.Draw(image)
+    for box in ([30, 120, 150, 260], [135, 150, 215, 220], [200, 145, 290, 225], [270, 110, 490, 280]):
+        pen.ellipse(box, "black")
+    for x in (170, 230, 290):
+        pen.line([x, 200, x - 30, 290, x - 10, 370], "black", 12)
+    sketch = normalise(np.asarray(image))
+    assert sketch.cover.painted and not (sketch.ink & shrunk(sketch.cover.plane == 1, 9)).any()
+
+
+def test_a_heavy_outline_around_fine_lines_is_one_line():
+    def read(outline):
+        image = Image.new("L", (500, 500), "white")
+        pen = ImageDraw.Draw(image)
+        pen.ellipse([30, 30, 470, 470], outline="black", width=outline)
+        for y in range(130, 380, 25):
+            pen.line([110, y, 390, y], "black", 2)
+        return normalise(np.asarray(image))
+
+    fine, heavy = read(2), read(7)
+    assert heavy.ink.sum() < 1.08 * fine.ink.sum()
+    assert heavy.pen > 2 * fine.pen
+
+
+@pytest.mark.parametrize("zoom", [4, 5.3])
+def test_a_large_photo_is_read_where_a_small_one_is(zoom):
+    small = Image.fromarray(page(ruled))
+    sketches = [normalise(np.asarray(each)) for each in (small, ImageOps.scale(small, zoom))]
+    assert np.allclose(*(sketch.to_sketch_frame for sketch in sketches), atol=0.003)
+    assert grown(sketches[0].ink, 5)[sketches[1].ink].mean() > 0.97

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..geometry.planes import blurred, blurred_within, closed, grown, shrunk, spread
 from .covering import UNSAID, Cover, by_alpha, by_rooms, painted_in, with_outline, without_wisps
-from .ink import FAINTEST, half_width, pen_marks, ridges, without_pen
+from .ink import FAINTEST, borne_out, half_width, pen_marks, ridges, without_pen
 from .paper import Paper, away_from, flattened
 from .regions import enclosed
 
@@ -64,6 +64,8 @@ class CloseUp:
             lines = lines & ~doubted if self.crowding or painted else lines
         if not plain:
             lines = ridges(self.lines) | (lines & self.forced)
+        if painted:
+            lines = borne_out(lines, picture, pen if plain else 1)
 
         cover, no_doubts = None, np.zeros_like(self.solid)
         if painted or (alone and pen >= _BROAD_PEN):

@@ -1,11 +1,11 @@
 """The content of a file, as strokes or as an image."""
 
 import gc
-import itertools
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -117,11 +117,10 @@ def _without_collector() -> Iterator[None]:
 
 def _strokes(content: bytes) -> Strokes:
     # Counted before parsing, which takes many times the file's size in memory.
-    codes = np.frombuffer(content, np.uint8)
-    lists, commas = (np.count_nonzero(codes == code) for code in b"[,")
-    if lists > MOST_POINTS and any(itertools.islice(_POINT.finditer(content), MOST_POINTS, None)):
+    is_long = len(content) > 4 * MOST_POINTS
+    if is_long and content.count(b"[") > MOST_POINTS and any(islice(_POINT.finditer(content), MOST_POINTS, None)):
         raise InputError(f"The drawing has more than {MOST_POINTS:,} points.")
-    if commas > _MOST_VALUES:
+    if is_long and content.count(b",") > _MOST_VALUES:
         raise InputError(f"The strokes file has more than {_MOST_VALUES:,} values.")
     try:
         return strokes_in(parsed(content))

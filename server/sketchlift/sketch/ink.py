@@ -11,6 +11,8 @@ FAINTEST = 14  # Of 255.
 _WIDEST_PEN = 25  # In pixels of a picture that the drawing fills at 512. Wider ink is a fill.
 _RIDGE, _LIKELY = 0.03, 0.23  # Somewhere along a line, its probability bends so sharply, and is so high.
 _BROAD_PEN = 4  # Half of its width, likewise.
+_HEAVIEST_OUTLINE = 13  # Its whole width.
+_NARROWEST_FILL, _FLAT = 9, 4  # In those pixels, and of 255.
 
 
 def pen_marks(picture: np.ndarray, within: np.ndarray, strictness: float) -> np.ndarray:
@@ -35,6 +37,18 @@ def ridges(likely: np.ndarray) -> np.ndarray:
     bend = cv2.magnitude((xx - yy) / 2, xy) - (xx + yy) / 2
     crests = (bend > np.maximum(0.55 * grown(bend, 5), _RIDGE / 2)) & (likely > 0.7 * _LIKELY)
     return skeletonize(reached(crests, (bend > _RIDGE) & (likely > _LIKELY)))
+
+
+def borne_out(lines: np.ndarray, picture: np.ndarray, pen: float) -> np.ndarray:
+    """Without the lines that run through flat paint, such as a black fill that was taken for dense ink."""
+    width = max(2 * int(pen) + 5, _NARROWEST_FILL)
+    contrast = grown(picture, width) - shrunk(picture, width)
+    flat = grown((np.maximum.reduce(cv2.split(contrast)) if contrast.ndim == 3 else contrast) <= _FLAT, 3)
+    if not (lines & flat).any():
+        return lines
+    labels, count = labelled(kept := lines & ~flat, 8)
+    cut = np.bincount(labels[grown(lines & flat, 3)], minlength=count + 1) > 0
+    return kept & ~(cut & (np.bincount(labels[kept], minlength=count + 1) < 2 * width)).take(labels)  # Their stubs.
 
 
 def _stands_out(contrast: np.ndarray, strictness: float, ruling: float) -> np.ndarray:
@@ -63,13 +77,27 @@ def without_pen(ink: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def half_width(marks: np.ndarray, lines: np.ndarray) -> float:
-    """Of the pen that made the marks, to a fraction of a pixel: their area over the length of their `lines`."""
-    area, length = (averaged(each.view(np.uint8) * np.uint8(255), 15)[lines] for each in (marks, lines))
-    return 0.45 * float(np.percentile(area / length.clip(1), 40)) if len(area) else 0
+    """Of the pen that drew the outline, to a fraction of a pixel: the marks' area over the length of their `lines`."""
+    outer = lines & grown(_outline(marks), _HEAVIEST_OUTLINE + 2)
+    area, length = (averaged(each.view(np.uint8) * np.uint8(255), 15)[outer] for each in (marks, lines))
+    return 0.45 * float(np.median(area / length.clip(1))) if len(area) else 0
 
 
 def _measured(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """The skeleton, how deep in the ink each pixel is, and half of the pen's width."""
+    """The skeleton, how deep in the ink each pixel is, and half of the pen's width.
+
+    An outline that is heavy nearly all round sets that width, or else it would be taken for two lines run together.
+    """
     middle = skeletonize(ink)
     inside = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
-    return middle, inside, float(np.percentile(inside[middle], 40)) if ink.any() else 1
+    if not ink.any():
+        return middle, inside, 1
+    outer = grown(inside.astype(np.uint8), _HEAVIEST_OUTLINE)[_outline(ink)]
+    lightest, light = np.percentile(outer, [5, 30])
+    return middle, inside, float(max(np.percentile(inside[middle], 40), lightest, light - 1))
+
+
+def _outline(marks: np.ndarray) -> np.ndarray:
+    """The pixels of the marks that the page outside them touches."""
+    contours = cv2.findContours(marks.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.drawContours(np.zeros(marks.shape, np.uint8), contours, -1, [1]).view(bool)

@@ -11,7 +11,7 @@ from ..sketch.covering import Cover
 from ..sketch.normalise import Sketch
 from ..sketch.regions import means_by
 
-_VIEW_SHARE, _PAINT = 0.75, 2.1  # The view network is too sure that what is enclosed is solid. Both are for logits.
+_VIEW_SHARE, _PAINT = 0.75, 3.3  # The view network is too sure that what is enclosed is solid. Both are for logits.
 
 
 def settled(sketch: Sketch, mask: np.ndarray) -> Sketch:
