@@ -277,3 +277,28 @@ def test_a_large_photo_is_read_where_a_small_one_is(zoom):
     sketches = [normalise(np.asarray(each)) for each in (small, ImageOps.scale(small, zoom))]
     assert np.allclose(*(sketch.to_sketch_frame for sketch in sketches), atol=0.003)
     assert grown(sketches[0].ink, 5)[sketches[1].ink].mean() > 0.97
+
+
+def construction(pen, colour=(140, 195, 245)):
+    middle = (LEFT + RIGHT) / 2
+    pen.rectangle([LEFT, TOP, RIGHT, BOTTOM], outline=colour, width=2)
+    pen.ellipse([LEFT + 20, TOP + 90, RIGHT - 20, BOTTOM - 40], outline=colour, width=2)
+    pen.line([middle, TOP - 20, middle, BOTTOM + 20], colour, 2)
+
+
+@pytest.mark.parametrize("colour", [(140, 195, 245), (148, 148, 148), (245, 150, 140)])
+def test_construction_lines_under_ink_are_left_out_of_shape_and_texture(colour):
+    pixels = page(lambda pen: construction(pen, colour))
+    plain, guided = normalise(page(lambda pen: None)), normalise(pixels)
+    assert grown(plain.ink, 5)[guided.ink].mean() > 0.99 and grown(guided.ink, 5)[plain.ink].mean() > 0.99
+    assert (guided.artwork.picture(256, plain.ink)[0][~grown(plain.ink, 7)] > 245).all()
+    assert normalise(pixels, options=Options(subjects="all")).ink.sum() > 1.2 * plain.ink.sum()
+
+
+def test_pale_lines_that_stay_inside_the_ink_are_details():
+    image = Image.new("RGB", (500, 500), "white")
+    pen = ImageDraw.Draw(image)
+    pen.ellipse([30, 30, 470, 470], outline="black", width=4)
+    outline = normalise(np.asarray(image)).ink.sum()
+    pen.rectangle([140, 140, 360, 360], outline=(140, 195, 245), width=4)
+    assert normalise(np.asarray(image)).ink.sum() > 1.4 * outline

@@ -8,22 +8,36 @@ import numpy as np
 
 from ..geometry.planes import blurred, blurred_within, closed, grown, shrunk, spread
 from .covering import UNSAID, Cover, by_alpha, by_rooms, painted_in, with_outline, without_wisps
+from .guides import guides_in
 from .ink import FAINTEST, borne_out, half_width, pen_marks, ridges, without_pen
 from .paper import Paper, away_from, flattened
 from .regions import enclosed
 
 _PAINTED = 0.35  # The share of what is drawn that is too broad for a line.
-PRINTED = 0.08  # Where marks cover this much of a subject's surroundings, they run on through it.
+_PRINTED = 0.08  # Where marks cover this much of a subject's surroundings, they run on through it.
 _PALEST = 3  # Of 255: paint that is broader than a blur, on even paper.
 _BROAD_PEN = 3  # Half of its width, in pixels.
 
 
 class Tracing(NamedTuple):
-    """`lines` are one pixel wide. `pen` is half of the width that they were drawn with."""
+    """`lines` are one pixel wide. `pen` is half of the width that they were drawn with.
+
+    If rulings or guides run through the subject, `inked` has the marks that are its own.
+    """
 
     lines: np.ndarray
     pen: float
     cover: Cover | None
+    inked: np.ndarray | None
+
+
+def traced(picture: np.ndarray, strictness: float, everything: bool) -> Tracing:
+    """A pen's drawing that is alone on even paper. If `everything` is wanted, its guides are too."""
+    whole = np.ones(picture.shape[:2], bool)
+    guides = None if everything else guides_in(picture, whole)
+    marks = pen_marks(picture, whole if guides is None else ~guides, strictness)
+    lines = without_pen(marks)[0]
+    return Tracing(lines, half_width(marks, lines), None, None if guides is None else grown(marks, 3))
 
 
 @dataclass(frozen=True)
@@ -43,11 +57,9 @@ class CloseUp:
     crowding: float
     pixel: float
 
-    def read(self, paper: Paper, even: np.ndarray | None, clear: bool, strictness: float) -> Tracing:
+    def read(self, paper: Paper, even: np.ndarray | None, clear: bool, strictness: float, everything: bool) -> Tracing:
         """`even` is the colour of even paper; a `clear` page has alpha."""
         picture, own = plainest(self.pixels, paper), self.within | self.forced
-        marks = pen_marks(picture, own, strictness)
-        lines, pen = without_pen(marks)
         if even is None:
             drawn = self.solid > 0.5
             painted = _is_coloured(picture, drawn, ~own)
@@ -55,8 +67,12 @@ class CloseUp:
             drawn = self._drawn(away_from(picture, 255 - even if paper.dark else even), own)
             painted = bool(painted_in(drawn).sum() > _PAINTED * drawn.sum())
         alone, seen = even is not None and not self.crowding, self.lines > 0.5
+        if (guides := None if painted or everything else guides_in(picture, own)) is not None:
+            own, drawn, seen = own & ~guides, drawn & ~guides, seen & ~grown(guides, 5)
+        marks = pen_marks(picture, own, strictness)
+        lines, pen = without_pen(marks)
         plain = (seen & ~grown(marks, 9)).sum() <= (
-            0.3 if self.crowding > PRINTED and not painted else 0.05
+            0.3 if self.crowding > _PRINTED and not painted else 0.05
         ) * seen.sum()
         if plain and (painted or not alone):
             doubted = lines & (grown(self.lines, 2 * int(pen) + 3) < (0.4 if painted else 0.2)) & ~self.forced
@@ -71,7 +87,7 @@ class CloseUp:
         if painted or (alone and pen >= _BROAD_PEN):
             solid = np.where(enclosed(self.forced, 3, 3), UNSAID, self.solid) if self.forced.any() else self.solid
             cover = by_rooms(self._smooth(drawn), solid, painted)
-        elif pen >= _BROAD_PEN and self.crowding <= PRINTED:  # A felt pen's outline is on its outer side.
+        elif pen >= _BROAD_PEN and self.crowding <= _PRINTED:  # A felt pen's outline is on its outer side.
             cover = Cover(np.where(marks, np.float32(1), UNSAID), no_doubts, False)
         if clear:
             said = by_alpha(self._smooth((self.pixels[..., 3] > 127) & own))
@@ -80,7 +96,9 @@ class CloseUp:
         if cover and cover.painted:
             cover = replace(cover, plane=without_wisps(cover.plane, self._blur))
             lines = with_outline(lines, cover.plane)
-        return Tracing(lines, half_width(marks, lines) if plain else 1, cover)
+        is_crossed = guides is not None or (cover is None and self.crowding > _PRINTED)
+        inked = grown(marks, 3) & grown(lines, 13) if is_crossed else None
+        return Tracing(lines, half_width(marks, lines) if plain else 1, cover, inked)
 
     @property
     def _blur(self) -> int:

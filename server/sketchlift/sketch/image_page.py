@@ -11,9 +11,9 @@ from PIL import Image
 from ..geometry.planes import grown, shrunk, spread
 from ..wire.data import Options
 from ..wire.errors import InputError
-from .close_up import PRINTED, CloseUp, plainest
+from .close_up import CloseUp, plainest, traced
 from .covering import painted_in
-from .ink import FAINTEST, half_width, pen_marks, without_pen
+from .ink import FAINTEST
 from .look import Look, Window, look_at
 from .network import PAGE_SIZE, PageNet
 from .paper import Paper, away_from, backing_for, flattened, is_dark, is_sheet, rim_of
@@ -104,16 +104,14 @@ class ImagePage(Page):
         box = np.array([self._boxes[pieces, 0].min(0), self._boxes[pieces, 1].max(0)])
         fine, paper = self._around(box, _TRACE_SIZE), self.paper
         pixels = self._pixels_in(fine)
+        rules = self._strictness, self._options.subjects == "all"
         if self.look is None:
-            marks = pen_marks(plainest(pixels, paper), np.ones(pixels.shape[:2], bool), self._strictness)
-            lines = without_pen(marks)[0]
-            pen, cover = half_width(marks, lines), None
+            lines, pen, cover, inked = traced(plainest(pixels, paper), *rules)
         else:
             close_up = self._close_up(pieces, box, self.look, fine, pixels)
-            lines, pen, cover = close_up.read(paper, self._even, self._clear, self._strictness)
-            if cover is None and close_up.crowding > PRINTED:
-                marks = pen_marks(plainest(pixels, paper), close_up.within, self._strictness)
-                paper = replace(paper, inked=(grown(marks, 3) & grown(lines, 13), fine.box + self._corner))
+            lines, pen, cover, inked = close_up.read(paper, self._even, self._clear, *rules)
+        if inked is not None:
+            paper = replace(paper, inked=(inked, fine.box + self._corner))
         points = fine.to_image(np.column_stack(np.divmod(np.flatnonzero(lines), fine.size[0])[::-1]) + 0.5)
         if not len(points) and np.ptp(box, axis=0).max() > 2 * _SMALLEST:
             raise InputError(_BLANK)
