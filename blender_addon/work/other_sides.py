@@ -9,7 +9,7 @@ from ..reading.capture import Capture, capture, shape_digest, strokes_of_side
 from ..reading.page import View
 from ..scene import selections, sketches
 from ..scene.links import find, side_of
-from ..steps import Routine
+from ..steps import Pause, Routine
 from .asking import ask
 from .building import reporter, request_for
 from .commands import commit
@@ -40,7 +40,9 @@ def side_sketch(source: bpy.types.ID, view: View | None, name: str) -> Routine[s
     sketches.draw_on(side, data.Strokes(points, views[name].counts), 0.003 * scale * np.ptp(box, axis=0).max())
     bpy.context.view_layer.update()
     side.sketchlift.digest = shape_digest(laid) if (laid := strokes_of_side(side)) else ""
-    sketches.start_drawing(side)
+    uid = side.session_uid
+    yield Pause.BRACING  # Blender loads its brushes on first entering Draw mode.
+    sketches.start_drawing(find(uid))
     return f"Redraw this {name} view, and the mesh follows it too."
 
 
