@@ -80,7 +80,7 @@ def _perform(request: Request, weights: Path | None, progress: Progress) -> Answ
         return contents_of(page)
     if request.kind == "reconstruct":
         return _reconstructed(page, request, weights, progress).sized(options.size)
-    sketch = normalise(*_views(page, request), options, weights)
+    sketch = normalise(*_views(page, request), options, weights, shaded=request.kind != "redraw")
     if request.kind == "redraw":
         solid = three_stages(sketch, options, weights, progress)[1].solid
         surface = solid.surface()

@@ -12,6 +12,8 @@ _WIDEST_PEN = 25  # In pixels of a picture that the drawing fills at 512. Wider 
 _RIDGE, _LIKELY = 0.03, 0.23  # Somewhere along a line, its probability bends so sharply, and is so high.
 _BROAD_PEN = 4  # Half of its width, likewise.
 _HEAVIEST_OUTLINE = 13  # Its whole width.
+_GRAIN = 1.1  # A blur that joins a pencil's grain, and not the dots of stippling.
+_SPECKS_APART = 70  # A line is grainy if it has a speck for each such length of its edges.
 _NARROWEST_FILL, _FLAT = 9, 4  # In those pixels, and of 255.
 
 
@@ -27,7 +29,10 @@ def pen_marks(picture: np.ndarray, within: np.ndarray, strictness: float) -> np.
     contrast = np.maximum.reduce(cv2.split(contrast)) if contrast.ndim == 3 else contrast
     around, contrast = contrast[::2, ::2][~within[::2, ::2]], contrast * within
     ruling = 1.1 * np.percentile(around, 98) if len(around) else 0
-    return _stands_out(contrast, strictness, ruling)
+    marks = _stands_out(contrast, strictness, ruling)
+    if _is_grainy(marks):
+        return _stands_out(cv2.GaussianBlur(contrast, (0, 0), _GRAIN), 0.7 * strictness, 0.6 * ruling) & within
+    return marks
 
 
 def ridges(likely: np.ndarray) -> np.ndarray:
@@ -49,6 +54,13 @@ def borne_out(lines: np.ndarray, picture: np.ndarray, pen: float) -> np.ndarray:
     labels, count = labelled(kept := lines & ~flat, 8)
     cut = np.bincount(labels[grown(lines & flat, 3)], minlength=count + 1) > 0
     return kept & ~(cut & (np.bincount(labels[kept], minlength=count + 1) < 2 * width)).take(labels)  # Their stubs.
+
+
+def _is_grainy(marks: np.ndarray) -> bool:
+    """Pencil and crayon leave specks and pinholes all along a line."""
+    contours = cv2.findContours(marks.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    lengths = np.array([len(each) for each in contours], int)
+    return bool(np.count_nonzero(lengths < 16) > lengths.sum() / _SPECKS_APART)
 
 
 def _stands_out(contrast: np.ndarray, strictness: float, ruling: float) -> np.ndarray:

@@ -12,6 +12,7 @@ from ..wire.data import Drawing, Options, Strokes
 from ..wire.errors import InputError
 from .artwork import Artwork
 from .covering import Cover
+from .hatching import unshaded
 from .lines import Lines, trace
 from .others import Other, lined_up, profile_of
 from .page import subject_of
@@ -67,9 +68,14 @@ def normalise(
     others: Mapping[str, Drawing | Subject] | None = None,
     options: Options = _DEFAULTS,
     weights: Path | None = None,
+    shaded: bool = False,
 ) -> Sketch:
-    """`others` are drawings of the same thing, by the side that they show. All that is on a page is taken as one."""
+    """`others` are drawings of the same thing, by the side that they show. All that is on a page is taken as one.
+
+    Unless it is to stay `shaded`, its hatching is no part of its ink.
+    """
     subject = subject_of(drawing, options, weights)
+    subject = subject if shaded else unshaded(subject)
     box, source, strokes = subject.box, subject.source, subject.lines
     centre = box.mean(0)
     drawn = {name: _other(name, each, options, weights) for name, each in (others or {}).items()}
@@ -85,7 +91,7 @@ def normalise(
 
 def _other(name: str, drawing: Drawing | Subject, options: Options, weights: Path | None) -> tuple[np.ndarray, Artwork]:
     try:
-        subject = subject_of(drawing, Options(sensitivity=options.sensitivity), weights)
+        subject = unshaded(subject_of(drawing, Options(sensitivity=options.sensitivity), weights))
     except InputError as error:
         raise InputError(f"{name.capitalize()} drawing: {error}") from error
     centre = subject.box.mean(0)

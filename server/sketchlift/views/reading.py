@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..geometry.frames import camera, is_square_on
-from ..geometry.planes import resized
+from ..geometry.planes import blurred, blurred_within, closed, grown, resized, shrunk
 from ..geometry.raster import INK_SIZE
 from ..networks.device import best_device, fast_arithmetic
 from ..sketch.normalise import Sketch
@@ -20,6 +20,7 @@ from .maps import Maps
 from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, MAP_SIZE, NO_SHADES, ViewNet, shades_of
 from .sharpener import STRIDE, Sharpener, ink_field
 
+_CROWDED, _PATCH = 5, 11  # In pixels of the ink: gaps narrower than the one, over an area as wide as the other.
 _Seen = tuple[Maps[np.ndarray], np.ndarray, np.ndarray, np.ndarray]  # The first fields of a Reading.
 
 
@@ -108,7 +109,16 @@ def _sharpened(sharpener: Sharpener, ink: np.ndarray, maps: Tensor) -> _Seen:
     margins = (left, MAP_SIZE - right, bottom, MAP_SIZE - top)
     fine = torch.cat([sharp.mask.sigmoid(), sharp.edge.sigmoid(), sharp.normal], 1)[0]
     mask, edge, *normal = F.pad(fine, [2 * each for each in margins]).cpu().numpy()
-    return _planes(F.pad(sharp.maps.stacked()[0], margins)), mask, edge, np.stack(normal)
+    return _planes(F.pad(sharp.maps.stacked()[0], margins)), mask, *_calmed(ink, edge, np.stack(normal))
+
+
+def _calmed(ink: np.ndarray, edge: np.ndarray, normal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Smooth where lines crowd closer than a mesh can follow, as shading does. Each would only crumple it."""
+    if not (crowded := shrunk(closed(ink, _CROWDED), _PATCH)).any():
+        return edge, normal
+    crowded = grown(crowded, _PATCH)
+    share, smooth = blurred(crowded, 1), np.stack(blurred_within(crowded, _CROWDED / 2, *normal))
+    return edge * (1 - share), normal + share * (smooth - normal)
 
 
 def _likeliest(logits: Tensor, angles: Tensor) -> float:
