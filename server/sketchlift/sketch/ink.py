@@ -1,5 +1,7 @@
 """Tracing a pen's lines in a picture, and taking the pen's width off them."""
 
+import math
+
 import cv2
 import numpy as np
 from skimage.morphology import skeletonize
@@ -66,13 +68,13 @@ def _is_grainy(marks: np.ndarray) -> bool:
 def _stands_out(contrast: np.ndarray, strictness: float, ruling: float) -> np.ndarray:
     """Marks that are strong somewhere, each cut at half of its own darkness so that faint ones stay whole."""
     faintest = FAINTEST * strictness
-    marked = contrast[contrast > faintest]
+    marked = contrast.compress((contrast > int(faintest)).ravel())
     if not len(marked):
         return contrast > faintest
     strong = np.percentile(marked, 97) * min(strictness, 1 + 0.4 * np.log2(max(strictness, 1)))
     faintest = max(faintest, ruling) if ruling < 0.65 * strong else faintest
-    marks = contrast > np.maximum(grown(contrast, 9) / 2, max(faintest, 0.15 * strong))
-    return reached(marks, contrast >= 0.4 * strong)
+    marks = contrast > np.maximum(grown(contrast, 9) // 2, int(min(max(faintest, 0.15 * strong), 255)))
+    return reached(marks, contrast >= math.ceil(0.4 * strong))  # Whole numbers keep the work in bytes.
 
 
 def without_pen(ink: np.ndarray) -> tuple[np.ndarray, float]:

@@ -27,5 +27,5 @@ def reached(weak: np.ndarray, strong: np.ndarray) -> np.ndarray:
     """The pieces of `weak` that hold any of `strong`."""
     labels, count = labelled(weak, 8)
     keep = np.zeros(count + 1, bool)
-    keep[labels[weak & strong]] = True
-    return keep.take(labels)
+    keep[labels.compress((weak & strong).ravel())] = True
+    return weak.copy() if keep[1:].all() else keep.take(labels)

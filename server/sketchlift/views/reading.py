@@ -20,7 +20,7 @@ from .maps import Maps
 from .network import ANGLE_STEP, AZIMUTHS, ELEVATIONS, MAP_SIZE, NO_SHADES, ViewNet, shades_of
 from .sharpener import STRIDE, Sharpener, ink_field
 
-_CROWDED, _PATCH = 5, 11  # In pixels of the ink: gaps narrower than the one, over an area as wide as the other.
+_CROWDED, _PATCH = 5, 19  # In pixels of the ink: gaps narrower than the one, over an area as wide as the other.
 _Seen = tuple[Maps[np.ndarray], np.ndarray, np.ndarray, np.ndarray]  # The first fields of a Reading.
 
 
