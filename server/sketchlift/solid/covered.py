@@ -11,7 +11,8 @@ from ..sketch.covering import Cover
 from ..sketch.normalise import Sketch
 from ..sketch.regions import means_by
 
-_VIEW_SHARE, _PAINT = 0.75, 3.3  # The view network is too sure that what is enclosed is solid. Both are for logits.
+# For logits. The view network is too sure that what is enclosed is solid; the page network doubts an eye's white.
+_PAGE_SHARE, _PAINT = 0.5, 4.4
 
 
 def settled(sketch: Sketch, mask: np.ndarray) -> Sketch:
@@ -21,7 +22,7 @@ def settled(sketch: Sketch, mask: np.ndarray) -> Sketch:
     areas = labelled((cover.doubts > 0) & ~sketch.ink)[0]
     page, view = (logit(means_by(areas, each).clip(1e-3, 1 - 1e-3)) for each in (cover.doubts, mask))
     is_sliver = means_by(areas, shrunk(areas > 0, 3)) == 0  # As a hole it would be a row of pinholes.
-    paint = (page + _VIEW_SHARE * view > _PAINT) | is_sliver
+    paint = (_PAGE_SHARE * page + view > _PAINT) | is_sliver
     filled, emptied = (grown((areas > 0) & kind.take(areas), 3) for kind in (paint, ~paint))
     plane = np.where(emptied, (2 * cover.plane - 1).clip(0), cover.plane)
     plane[filled & (cover.plane > 0.45)] = 1
