@@ -94,7 +94,7 @@ def half_width(marks: np.ndarray, lines: np.ndarray) -> float:
     """Of the pen that drew the outline, to a fraction of a pixel: the marks' area over the length of their `lines`."""
     outer = lines & grown(_outline(marks), _HEAVIEST_OUTLINE + 2)
     area, length = (averaged(each.view(np.uint8) * np.uint8(255), 15)[outer] for each in (marks, lines))
-    return 0.45 * float(np.median(area / length.clip(1))) if len(area) else 0
+    return 0.45 * float(np.percentile(area / length.clip(1), 40)) if len(area) else 0
 
 
 def _measured(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
