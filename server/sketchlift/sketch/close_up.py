@@ -22,7 +22,7 @@ _BROAD_PEN = 3  # Half of its width, in pixels.
 class Tracing(NamedTuple):
     """`lines` are one pixel wide. `pen` is half of the width that they were drawn with.
 
-    If rulings or guides run through the subject, `inked` has the marks that are its own.
+    If rulings or guides run through the subject, `inked` is where its own marks and colours are.
     """
 
     lines: np.ndarray
@@ -96,8 +96,9 @@ class CloseUp:
         if cover and cover.painted:
             cover = replace(cover, plane=without_wisps(cover.plane, self._blur))
             lines = with_outline(lines, cover.plane)
-        is_crossed = guides is not None or (cover is None and self.crowding > _PRINTED)
-        inked = grown(marks, 3) & grown(lines, 13) if is_crossed else None
+        inked = None if guides is None else own
+        if cover is None and self.crowding > _PRINTED:
+            inked = grown(marks, 3) & grown(lines, 13)
         return Tracing(lines, half_width(marks, lines) if plain else 1, cover, inked)
 
     @property

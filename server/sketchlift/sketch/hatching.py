@@ -50,7 +50,9 @@ def unshaded(subject: Subject) -> Subject:
 def _shading(lines: Lines) -> np.ndarray:
     """(S,) bool: the lines on a canvas that are dots or hatching, within an outline that the others make."""
     lengths = lines.travelled()[1] / _PIXEL
-    even = lines.resampled(max(1.5, lengths.sum() / 50_000) * _PIXEL)
+    if lengths.sum() > INK_SIZE**2:  # A scribble that blackens the canvas, and could take any amount of memory.
+        return np.zeros(len(lengths), bool)
+    even = lines.resampled(1.5 * _PIXEL)
     ways, at = _ways(even), cells_of(even.points, INK_SIZE)
     dots, (parallel, flanked) = _in_a_crowd(even, lengths), _side_by_side(even, ways, lengths)
     if not (shade := dots | parallel).any() or shade.all():
@@ -103,6 +105,5 @@ def _in_a_crowd(even: Lines, lengths: np.ndarray) -> np.ndarray:
     at, counts = cells_of(even.points[even.first], _CELLS), np.zeros((_CELLS, _CELLS), np.float32)
     np.add.at(counts, at, reach < _DOT)
     crowding = blurred(counts, _BLUR) * (_CELLS / INK_SIZE) ** 2 * _DOTS_APART**2
-    return (
-        (reach < 12 * _DOT) & (lengths < 3 * _DOT) & grown(reached(crowding > 0.5, shrunk(crowding > 1, _PATCH)), 3)[at]
-    )
+    crowds = grown(reached(crowding > 0.5, shrunk(crowding > 1, _PATCH)), 3)
+    return crowds[at] & (reach < 12 * _DOT) & (lengths < 3 * _DOT)

@@ -18,7 +18,7 @@ _PAINT = 42  # Of 255. What is this much darker than the paper all round it is p
 class Paper:
     """That of an image's `box`. `backing` goes behind transparency. Lines are light on `dark` paper.
 
-    Under rulings or guides, `inked` has a bool raster of the subject's lines, and the (2, 2) box that it spans.
+    Under rulings or guides, `inked` has a bool raster of what is the subject's, and the (2, 2) box that it spans.
     """
 
     image: Image.Image
