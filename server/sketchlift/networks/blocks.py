@@ -1,5 +1,6 @@
 """Layers that the networks share."""
 
+from itertools import pairwise
 from typing import Self
 
 from torch import Tensor, nn
@@ -58,3 +59,23 @@ class Up(nn.Module):
 
 def down(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.ReLU(), conv(inputs, outputs, 3, 2), Residual(outputs))
+
+
+class UNet(Network):
+    """After its `stem`, each level is half as large as the last, and the lowest has `depth` more blocks."""
+
+    def __init__(self, stem: nn.Module, widths: list[int], **config: int) -> None:
+        super().__init__(**config)
+        self.stem = stem
+        self.down = nn.ModuleList(down(finer, coarser) for finer, coarser in pairwise(widths))
+        self.bottom = nn.Sequential(*[Residual(widths[-1]) for _ in range(config["depth"])])
+        self.up = nn.ModuleList(Up(coarser, finer) for coarser, finer in pairwise(widths[::-1]))
+
+    def through(self, x: Tensor) -> Tensor:
+        skips = [self.stem(x)]
+        for halve in self.down:
+            skips.append(halve(skips[-1]))
+        x = self.bottom(skips.pop())
+        for up in self.up:
+            x = up(x, skips.pop())
+        return x

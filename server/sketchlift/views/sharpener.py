@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..geometry.planes import blurred, depth_in
-from ..networks.blocks import Network, Residual, Up, conv, down
+from ..networks.blocks import UNet, conv
 from .maps import Maps
 from .network import PIXEL
 
@@ -44,19 +44,14 @@ def ink_field(ink: np.ndarray) -> np.ndarray:
     return np.stack(field)
 
 
-class Sharpener(Network):
+class Sharpener(UNet):
     """A blur across a line is not corrected but passed over: each pixel says how far from the line to read its maps."""
 
     stage = "sharpener"
 
     def __init__(self, width: int = 16, depth: int = 1) -> None:
-        super().__init__(width=width, depth=depth)
-        fine, middle, coarse = width, 3 * width // 2, 2 * width
-        self.stem = conv(18, fine)
-        self.down = nn.ModuleList([down(fine, middle), down(middle, coarse)])
-        self.bottom = nn.Sequential(*[Residual(coarse) for _ in range(depth)])
-        self.up = nn.ModuleList([Up(coarse, middle), Up(middle, fine)])
-        self.maps = nn.Conv2d(fine, 32, 3, padding=1)
+        super().__init__(conv(18, width), [width, 3 * width // 2, 2 * width], width=width, depth=depth)
+        self.maps = nn.Conv2d(width, 32, 3, padding=1)
         nn.init.zeros_(self.maps.weight)
         nn.init.zeros_(self.maps.get_parameter("bias"))
 
@@ -64,12 +59,7 @@ class Sharpener(Network):
         """An `ink_field` (B, 5, 2R, 2C), over (B, channels, R, C) maps whose `mask` and `layered` are probabilities."""
         near, short, long = field.split([1, 2, 2], 1)
         away = F.avg_pool2d(long, 2) / 2
-        skips = [self.stem(_features(near, away, maps))]
-        for halve in self.down:
-            skips.append(halve(skips[-1]))
-        x = self.bottom(skips.pop())
-        for up in self.up:
-            x = up(x, skips.pop())
+        x = self.through(_features(near, away, maps))
         offset, follow, rise, fine = self.maps(x).float().contiguous().split([2, 1, 1, 28], 1)
         mask, edge, turn, *shares = F.pixel_shuffle(fine, 2).split([1, 1, 3, 1, 1], 1)
         mask = 4 * mask + _doubled(maps.mask.logit(1e-3))
