@@ -85,10 +85,8 @@ class Ink(Marks):
 def ink_of(lines: Lines, outline: np.ndarray) -> Ink:
     lines = lines.resampled(SPACING)
     lines = lines.only(lines.counts > 2) if (lines.counts > 2).any() else lines
-    index, first = np.arange(len(lines.points)), lines.first[lines.owner]
-    last = first + lines.counts[lines.owner] - 1
-    along = lines.points[np.minimum(index + 1, last)] - lines.points[np.maximum(index - 1, first)]
-    return Ink(lines.points, normals_of(along), outline[cells_of(lines.points, len(outline))] < _OUTER, lines, outline)
+    is_outer = outline[cells_of(lines.points, len(outline))] < _OUTER
+    return Ink(lines.points, normals_of(lines.headings(1)), is_outer, lines, outline)
 
 
 def normals_of(along: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from .triangles import counted
 from .volume import Volume
 
 Edge = tuple[int, int]  # A cube's corner, numbered 4x + 2y + z, and the axis along which the edge rises from it.
@@ -21,7 +22,7 @@ def marching_cubes(volume: Volume, clear: float) -> tuple[np.ndarray, np.ndarray
     strides = np.array(inside.reshape(volume.values.shape).strides)
     starts, ends, shares = volume.crossed_edges()
     axes = (ends - starts < strides[0]).astype(int) + (ends - starts < strides[1])
-    vertices = volume.along(starts, ends, shares.clip(clear, 1 - clear)).astype(np.float32)
+    vertices = volume.along(starts, ends, shares.clip(clear, 1 - clear))
     numbers = np.empty(3 * len(inside), np.int32)
     numbers[3 * starts + axes] = np.arange(len(starts))
 
@@ -31,9 +32,10 @@ def marching_cubes(volume: Volume, clear: float) -> tuple[np.ndarray, np.ndarray
     cubes = np.flatnonzero(cases + np.uint8(1) > 1)
     table = _table()
     offsets = 3 * (np.array(list(np.ndindex(2, 2, 2))) @ strides)[table[..., 0]] + table[..., 1]
-    cube, face = np.nonzero((table[:, :, 0, 0] >= 0).take(cases[cubes], 0))
-    cubes = cubes[cube]
-    edges = offsets.reshape(-1, 3).take(cases[cubes].astype(int) * _MOST_FACES + face, 0) + 3 * cubes[:, None]
+    cases = cases.take(cubes).astype(int)
+    cube, face = counted((table[:, :, 0, 0] >= 0).sum(1).take(cases))
+    edges = offsets.reshape(-1, 3).take(cases.take(cube) * _MOST_FACES + face, 0)
+    edges += (3 * cubes.take(cube)).repeat(3).reshape(-1, 3)
     return vertices, numbers.take(edges)
 
 

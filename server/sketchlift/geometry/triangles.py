@@ -49,13 +49,16 @@ class Fragments:
         return first + toward_b * self.shares[0] + toward_c * self.shares[1]
 
 
-def fragments(x: np.ndarray, y: np.ndarray, size: int) -> Fragments:
-    """Of triangles with (3, F) float32 corners, on a square raster."""
+def covered(x: np.ndarray, y: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The face, the row and the column of each pixel of triangles with (3, F) float32 corners, on a square raster."""
     face, row, left, right = spans(x, y)
     left, right = (np.ceil(end).clip(0, size).astype(np.int32) for end in (left, right))
     span, column = counted((right - left) * ((row >= 0) & (row < size)))
-    column += left.take(span)
-    face, row = face.take(span), row.take(span)
+    return face.take(span), row.take(span), column + left.take(span)
+
+
+def fragments(x: np.ndarray, y: np.ndarray, size: int) -> Fragments:
+    face, row, column = covered(x, y, size)
     (ux, vx), (uy, vy) = x[1:] - x[0], y[1:] - y[0]
     area = ux * vy - vx * uy
     inverse = np.stack([vy, -vx, -uy, ux]) / np.where(area == 0, 1, area)

@@ -82,7 +82,7 @@ class Volume:
             return flat.take(index - stride, mode="clip") - flat.take(index + stride, mode="clip")
 
         normals = [fall(starts, each) * (1 - shares) + fall(ends, each) * shares for each in _strides(self.values)]
-        return PointCloud(self.along(starts, ends, shares), unit(np.stack(normals, 1, dtype=float)))
+        return PointCloud(self.along(starts, ends, shares), unit(np.stack(normals, 1)))
 
     def crossed_edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The flat indices of each edge's ends, and the share of the way along it at which it is zero."""
@@ -93,9 +93,12 @@ class Volume:
         return starts, ends, first / (first - flat.take(ends))
 
     def along(self, starts: np.ndarray, ends: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        """(N, 3) points on such edges."""
-        axes = zip(self.origin, np.unravel_index(starts, self.values.shape), _strides(self.values))
-        return np.stack([low + self.voxel * (at + shares * (ends - starts == stride)) for low, at, stride in axes], 1)
+        """(N, 3) float32 points on such edges."""
+        rest, steps, axes = starts.astype(np.int32), ends - starts, []
+        for low, stride in zip(self.origin.tolist(), _strides(self.values)):
+            rest = rest - (at := rest // stride) * stride
+            axes.append(low + float(self.voxel) * (at.astype(np.float32) + shares * (steps == stride)))
+        return np.stack(axes, 1)
 
 
 def voxel_pieces(inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

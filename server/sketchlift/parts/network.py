@@ -40,7 +40,7 @@ def point_features(samples: Lines) -> np.ndarray:
     ahead, behind = points[np.minimum(index + 1, last[owner])], points[np.maximum(index - 1, first[owner])]
     x, y = (ahead - behind).T
     run = np.hypot(x, y)[:, None] + 1e-6
-    low, high = np.minimum.reduceat(points, first), np.maximum.reduceat(points, first)
+    low, high = samples.boxes
     along, lengths = samples.travelled()
     share = (along - along[first][owner] + 1e-6) / (lengths[owner] + 2e-6)
     gap = np.hypot(*(points[first] - points[last]).T) / (lengths + 0.02)

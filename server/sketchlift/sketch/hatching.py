@@ -57,7 +57,7 @@ def _shading(lines: Lines) -> np.ndarray:
     dots, (parallel, flanked) = _in_a_crowd(even, lengths), _side_by_side(even, ways, lengths)
     if not (shade := dots | parallel).any() or shade.all():
         return np.zeros_like(shade)
-    low, high = (bound.reduceat(lines.points, lines.first) for bound in (np.minimum, np.maximum))
+    low, high = lines.boxes
     sizes = np.hypot(*(high - low).T) / _PIXEL
     ends = np.stack([even.first, even.first + even.counts - 1])
     # The last line of a patch may be the thing's own edge, and then it is long and meets another.
@@ -81,9 +81,7 @@ def _shading(lines: Lines) -> np.ndarray:
 
 def _ways(even: Lines) -> np.ndarray:
     """(N,) each point's direction, as one of _WAYS."""
-    index, first = np.arange(len(even.points)), even.first[even.owner]
-    last = first + even.counts[even.owner] - 1
-    x, y = (even.points[np.minimum(index + 2, last)] - even.points[np.maximum(index - 2, first)]).T
+    x, y = even.headings(2).T
     return np.round(np.arctan2(y, x) * (_WAYS / np.pi)).astype(int) % _WAYS
 
 

@@ -25,6 +25,17 @@ class Lines:
         """(S,) the index of each line's first point."""
         return np.cumsum(self.counts) - self.counts
 
+    @property
+    def boxes(self) -> tuple[np.ndarray, np.ndarray]:
+        """(S, 2) each line's lowest corner, and its highest."""
+        return np.minimum.reduceat(self.points, self.first), np.maximum.reduceat(self.points, self.first)
+
+    def headings(self, reach: int) -> np.ndarray:
+        """(N, 2) for each point, the step from `reach` points before it on its line to as many after."""
+        index, first = np.arange(len(self.points)), self.first.repeat(self.counts)
+        last = first + self.counts.repeat(self.counts) - 1
+        return self.points.take(np.minimum(index + reach, last), 0) - self.points.take(np.maximum(index - reach, first), 0)
+
     def split(self) -> list[np.ndarray]:
         return np.split(self.points, self.first[1:])
 
@@ -89,21 +100,20 @@ def trace(ink: np.ndarray) -> Lines:
     from skimage.morphology import skeletonize
 
     skeleton = np.pad(skeletonize(ink), 1)
-    rows, columns = np.nonzero(skeleton)
-    count = len(rows)
-    number = np.cumsum(skeleton).reshape(skeleton.shape) - 1
-    pairs = []
-    for up, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
-        linked = skeleton[rows + up, columns + right]
+    side, flat = len(skeleton), skeleton.ravel()
+    cells = np.flatnonzero(flat)
+    count, pairs = len(cells), []
+    for up, right in ((0, 1), (side, 0), (side, 1), (side, -1)):
+        linked = flat[cells + up + right]
         if up and right:  # A diagonal step counts only where there is no way round the corner.
-            linked &= ~skeleton[rows + up, columns] & ~skeleton[rows, columns + right]
-        pairs.append(np.stack([np.flatnonzero(linked), number[rows + up, columns + right][linked]]))
+            linked &= ~flat[cells + up] & ~flat[cells + right]
+        pairs.append(np.stack([np.flatnonzero(linked), cells.searchsorted(cells[linked] + up + right)]))
     links = np.concatenate(pairs, 1)
 
     # Each link into a junction gets a copy of it, which leaves only simple paths and loops.
     at_junction = np.bincount(links.ravel(), minlength=count)[links] > 2
     pixel = np.r_[np.arange(count), links[at_junction]]
-    spare = np.isin(np.arange(len(pixel)), links[at_junction])
+    spare = np.bincount(links[at_junction], minlength=len(pixel)) > 0
     links[at_junction] = count + np.arange(at_junction.sum())
     root = len(pixel)
     line = connected_components(coo_matrix((np.ones(links.shape[1]), links), (root, root)), directed=False)[1]
@@ -119,4 +129,5 @@ def trace(ink: np.ndarray) -> Lines:
     ends, loops = np.r_[first[1:], len(order)], degree[order[first]] == 2
     order = pixel[np.insert(order, ends[loops], order[first[loops]])]
     ticks = pixel_centres(len(ink)).astype(float)
-    return Lines(np.stack([ticks[columns[order] - 1], ticks[rows[order] - 1]], 1), ends - first + loops).smoothed(2)
+    rows, columns = np.divmod(cells[order], side)
+    return Lines(np.stack([ticks[columns - 1], ticks[rows - 1]], 1), ends - first + loops).smoothed(2)

@@ -28,22 +28,21 @@ def view_of(surface: PointCloud, camera: np.ndarray, pixel: float, facing: float
 
     Depth is poor where a surface is seen edge on, and another view sees it better.
     """
-    toward = np.flatnonzero(surface.normals @ camera[2] > facing)
-    x, y, z = camera @ surface.points.take(toward, 0).T
+    turn = camera.astype(surface.points.dtype)
+    toward = np.flatnonzero(surface.normals @ turn[2] > facing)
+    x, y, z = turn @ surface.points.take(toward, 0).T
     corner = np.array([x.min(initial=0), y.min(initial=0)])
     column, row = (x - corner[0]) / pixel, (y - corner[1]) / pixel
-    columns, rows = (column + 0.5).astype(np.int64), (row + 0.5).astype(np.int64)
-    shape = (rows.max(initial=0) + 1, columns.max(initial=0) + 1)
+    columns, rows = np.rint(column), np.rint(row)
+    shape = (int(rows.max(initial=0)) + 1, int(columns.max(initial=0)) + 1)
 
     # One integer holds a point's depth above its index, so that the largest in a pixel names the nearest point.
-    nearest = np.full(shape[0] * shape[1], -1)
-    np.maximum.at(nearest, rows * shape[1] + columns, ((z + 8) * 4096).astype(np.int64) << 32 | np.arange(len(z)))
-    mask = nearest.reshape(shape) >= 0
-    pixels = np.flatnonzero(mask)
-    seen = nearest[pixels] & 0xFFFFFFFF
-    depth, normal = np.zeros(shape, np.float32), np.zeros((*shape, 3), np.float32)
-    normal.reshape(-1, 3)[pixels] = normals = surface.normals.take(toward[seen], 0)
-    nx, ny, nz = camera @ normals.T
+    nearest, keys = np.full(shape[0] * shape[1], -1), ((z + 8) * 4096).astype(np.int64) << 32 | np.arange(len(z))
+    np.maximum.at(nearest, (rows * shape[1] + columns).astype(np.intp), keys)
+    mask, seen = nearest.reshape(shape) >= 0, nearest.astype(np.int32)
+    normals = surface.normals.take(toward, 0)
+    nx, ny, nz = turn @ normals.T
     # From the point to the pixel's centre, along the tangent plane.
-    depth.ravel()[pixels] = z[seen] + pixel * (nx * (column - columns)[seen] + ny * (row - rows)[seen]) / nz
-    return ViewMaps(camera, corner, pixel, depth, normal, mask)
+    z += pixel * (nx * (column - columns) + ny * (row - rows)) / nz
+    depth, normal = np.append(z, z.dtype.type(0)).take(seen), np.concatenate([normals, 0 * turn[:1]]).take(seen, 0)
+    return ViewMaps(camera, corner, pixel, depth.reshape(shape), normal.reshape(*shape, 3), mask)

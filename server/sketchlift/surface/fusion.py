@@ -13,12 +13,22 @@ def fuse(views: Sequence[ViewMaps], voxel: float) -> PointCloud:
     """Every masked pixel is a point. Those in one voxel are averaged, a face-on sighting counting for most."""
     sightings = []
     for view in views:
-        seen = np.flatnonzero(view.mask)
-        rows, columns = np.divmod(seen, view.mask.shape[1])
-        x, y = view.corner[0] + view.pixel * columns, view.corner[1] + view.pixel * rows
-        local, normals = np.column_stack([x, y, view.depth.take(seen)]), view.normal.reshape(-1, 3).take(seen, 0)
-        sightings.append((local @ view.camera, normals, (normals @ view.camera[2]) ** 2))
-    points, normals, weights = map(np.concatenate, zip(*sightings))
-    cells = np.floor(points / voxel).astype(np.int64) @ [1 << 40, 1 << 20, 1]
-    cell, weights = np.unique(cells, return_inverse=True)[1], weights[:, None]
-    return PointCloud(summed(cell, points * weights) / summed(cell, weights), unit(summed(cell, normals * weights)))
+        seen, turn = np.flatnonzero(view.mask), view.camera.astype(np.float32)
+        rows = seen // view.mask.shape[1]
+        x, y = np.float32([seen - rows * view.mask.shape[1], rows]) * view.pixel + view.corner[:, None]
+        normals = view.normal.reshape(-1, 3).take(seen, 0)
+        sightings.append((turn.T @ np.stack([x, y, view.depth.take(seen)]), normals.T, (normals @ turn[2]) ** 2))
+    points, normals, weights = (np.concatenate(each, -1) for each in zip(*sightings))
+    cell = _numbered(np.floor(points / voxel).astype(np.intp))
+    sums = [summed(cell, (each * weights).T) for each in (points, normals)]
+    return PointCloud(sums[0] / np.bincount(cell, weights)[:, None], unit(sums[1]))
+
+
+def _numbered(cells: np.ndarray) -> np.ndarray:
+    """(N,) a number from 0 for each of the distinct (3, N) cells. A table is quicker than sorting them."""
+    cells = cells - cells.min(1, keepdims=True, initial=0)
+    shape = cells.max(1, initial=0) + 1
+    flat, numbers = (cells[0] * shape[1] + cells[1]) * shape[2] + cells[2], np.empty(shape.prod(), np.int32)
+    numbers[flat] = np.arange(len(flat))
+    chosen = numbers.take(flat)  # One point stands for each cell.
+    return np.cumsum(chosen == np.arange(len(flat))).take(chosen) - 1

@@ -25,10 +25,10 @@ def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     # A GPU takes far longer to plan an FFT of a new shape than to run a larger one, so there it gets few shapes.
     cube = 3 * (-(-int(needed.max()) // 64) * 64,)
     shape = cube if best_device().type == "cuda" else tuple(cv2.getOptimalDFTSize(int(n)) for n in needed)
-    points = _Stencil(where, shape)
+    points, coarse = _Stencil(where, shape), _Stencil(where / 2, tuple(n // 2 + 2 for n in shape))
 
     # Each point stands for the area around it, so that a crowd pulls no harder than a sparse patch.
-    area = 1 / points.gather(_blurred(points.splat(torch.ones_like(points.weights[0]))))
+    area = 1 / coarse.gather(coarse.splat(torch.ones_like(coarse.weights[0])))
     divergence = torch.zeros(shape, device=area.device)
     normals = torch.tensor(cloud.normals.T, dtype=torch.float32, device=area.device)
     for stride, normal in zip(divergence.stride(), normals):  # Central differences, taken as the flux is spread.
@@ -48,8 +48,7 @@ def solve_on_grid(cloud: PointCloud, voxel: float) -> Volume:
     # One level for the whole surface would erode thin parts. Near the points, use the level that they lie on.
     levels = points.gather(field)
     level = (levels * area).sum() / area.sum()
-    coarse = _Stencil(where / 2, tuple(n // 2 + 2 for n in shape))
-    shift = coarse.splat((levels - level) * area).div_(coarse.splat(area).add_(0.08))
+    shift = coarse.splat((levels - level) * area).div_(coarse.splat(area).add_(0.02))
     field -= _doubled(shift.add_(level), shape)
     return Volume(field[: needed[0], : needed[1], : needed[2]].cpu().numpy(), origin, voxel).sealed(-1)
 
@@ -80,12 +79,3 @@ def _doubled(grid: Tensor, shape: tuple[int, ...]) -> Tensor:
         near, far = (grid.narrow(axis, start, grid.shape[axis] - 1) for start in (0, 1))
         grid = torch.stack([near, near.lerp(far, 0.5)], axis + 1).flatten(axis, axis + 1).narrow(axis, 0, shape[axis])
     return grid
-
-
-def _blurred(grid: Tensor) -> Tensor:
-    """A [1, 2, 1] kernel along each axis, in place. The margin is empty, so the grid can be treated as flat."""
-    flat, spare = grid.view(-1), grid.new_empty(grid.numel())
-    for stride in grid.stride():
-        pairs = torch.add(flat[stride:], flat[:-stride], out=spare[stride:])
-        torch.add(pairs[stride:], pairs[:-stride], out=flat[stride:-stride])
-    return grid.mul_(1 / 64)

@@ -37,10 +37,7 @@ class Creases:
 
 def creases_of(ink: np.ndarray, first: FirstPass) -> Creases:
     lines = trace(ink).resampled(0.7 * _PIXEL).smoothed(8)
-    index, start = np.arange(len(lines.points)), lines.first[lines.owner]
-    end = start + lines.counts[lines.owner] - 1
-    along = lines.points[np.minimum(index + 2, end)] - lines.points[np.maximum(index - 2, start)]
-    across = unit(along[:, ::-1] * [1, -1])
+    across = unit(lines.headings(2)[:, ::-1] * [1, -1])
     sides = [lines.points + way * _PIXEL * across for way in (2, -2)]
     ahead, behind = (unit(sampled(first.normal, side).T) for side in sides)
     turn, mean = ahead - behind, unit(ahead + behind)
@@ -53,7 +50,7 @@ def creases_of(ink: np.ndarray, first: FirstPass) -> Creases:
     # Hatching and hidden lines are no edges, and get nothing.
     lacking = (1.3 * (1 - fold / _SHARP)).clip(0, 1) * (5 * edge - 2).clip(0, 1) * inner
     nearest = np.full(ink.shape, -1)
-    nearest[cells_of(lines.points, INK_SIZE)] = index
+    nearest[cells_of(lines.points, INK_SIZE)] = np.arange(len(lines.points))
     sense = (10 * (bulge - _RIDGE)).clip(-1, 1)
     return Creases(lines.points, across, inner > 0, sense * lacking, spread(nearest, nearest >= 0))
 

@@ -7,8 +7,8 @@ from ..geometry.frames import pixel_centres, to_pixels
 from ..geometry.planes import blurred, blurred_within, grown, sampled
 from ..geometry.raster import INK_SIZE, cells_of
 from ..geometry.topology import touching
-from ..geometry.triangles import fragments
-from ..geometry.vectors import face_crosses, unit
+from ..geometry.triangles import covered
+from ..geometry.vectors import face_crosses, summed, unit
 from ..wire.data import Mesh
 
 _SIZE, _FIELD = 2 * INK_SIZE, INK_SIZE // 2  # Of the raster that finds the rim, and of the one that holds the moves.
@@ -31,8 +31,8 @@ def onto_outline(mesh: Mesh, outline: np.ndarray, voxel: float) -> Mesh:
     noise = np.interp(stout, _BROAD, (0, _STEPS))
     inset -= (inset - broad).clip(-noise, noise)
     moves = np.column_stack([-inset[:, None] * unit(np.column_stack(inward)), np.ones(len(rim))])
-    marks = np.zeros((_FIELD, _FIELD, 3), np.float32)
-    np.add.at(marks, cells_of(rim[near], _FIELD), moves[near])
+    row, column = cells_of(rim[near], _FIELD)
+    marks = summed(row * _FIELD + column, moves[near], _FIELD**2).reshape(_FIELD, _FIELD, 3)
     *field, weight = np.moveaxis(blurred(marks, _NEAR) + 0.15 * blurred(marks, _INWARD), 2, 0)
     vertices = mesh.vertices.copy()
     vertices[:, :2] += sampled(np.stack(field) / (weight + 0.08), vertices).T
@@ -45,6 +45,7 @@ def _rim_of(mesh: Mesh, wanted: np.ndarray) -> np.ndarray:
     faces = faces.compress(face_crosses(mesh.vertices, faces)[:, 2] > 0, 0)
     x, y = to_pixels(mesh.vertices.T[:2], _SIZE).take(faces.T, 1)
     shadow = np.zeros((_SIZE, _SIZE), np.uint8)
-    shadow.ravel()[fragments(x, y, _SIZE).pixel] = 1
+    _, row, column = covered(x, y, _SIZE)
+    shadow.put(row * _SIZE + column, 1)
     contours = cv2.findContours(shadow, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     return pixel_centres(_SIZE)[np.concatenate([np.zeros((0, 1, 2), int), *contours])[:, 0]]
