@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 from .blender.extension import build_extension
@@ -81,6 +82,7 @@ def _edit(**settings: Any) -> int:
 def _work_through(batch: Batch) -> int:
     from tqdm import tqdm
 
+    tqdm.set_lock(RLock())  # Its own is for many processes, and starts one to look after it.
     if not gc.isenabled():  # Planning has imported torch. What is made from here on is collected as usual.
         gc.freeze()
         gc.enable()

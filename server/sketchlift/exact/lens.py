@@ -5,7 +5,6 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..geometry.frames import is_square_on, similarity
 from ..wire.data import transformed
@@ -64,7 +63,7 @@ class Lens:
 
     def nudged(self, step: np.ndarray) -> "Lens":
         """By a pitch, a yaw about the object's own upright, a roll, a strength, and a shift in x and y."""
-        pitch_roll, yaw = Rotation.from_rotvec([[step[0], 0, step[2]], [0, step[1], 0]]).as_matrix()
+        pitch_roll, yaw = (cv2.Rodrigues(step[:3] * axes)[0] for axes in ([1, 0, 1], [0, 1, 0]))
         shift = self.shift + [step[4], step[5], 0]
         strength = self.strength + step[3] * (not self.known)
         return Lens(pitch_roll @ self.turn @ yaw, shift, strength, self.ruled, self.known)

@@ -53,7 +53,9 @@ SURROUND = np.stack([camera_at(back) for back in [*np.eye(3)[::-1], *-np.eye(3)[
 
 def similarity(linear: np.ndarray, offset: np.ndarray) -> np.ndarray:
     """The (4, 4) matrix of `linear @ point + offset`."""
-    return np.block([[linear, offset[:, None]], [np.zeros(3), 1]])
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = linear, offset
+    return matrix
 
 
 # Upright and y up, to upright and z up with the front facing -y.

@@ -16,5 +16,6 @@ def mark(points: np.ndarray, size: int = INK_SIZE) -> np.ndarray:
 
 def cells_of(points: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """The row and the column of each canvas point, or of the nearest pixel on the raster's edge."""
-    column, row = (((points[..., axis] + 1) * (size / 2)).astype(np.int64).clip(0, size - 1) for axis in (0, 1))
+    cells = (((points[..., axis] + 1) * (size / 2)).astype(np.int32) for axis in (0, 1))  # Far quicker to clip.
+    column, row = (each.clip(0, size - 1).astype(np.intp) for each in cells)
     return row, column

@@ -50,7 +50,8 @@ def clusters(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     count, labels, stats, middles = cv2.connectedComponentsWithStats(grown(marks, _WORD_GAP).view(np.uint8))
     sizes = stats[:, 2:4].max(1) * (np.arange(count) > 0)
     largest = int(sizes.argmax())
-    hull = cv2.convexHull(cv2.findNonZero((labels == largest).view(np.uint8)))
+    outline = cv2.findContours((labels == largest).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    hull = cv2.convexHull(np.concatenate(outline))
     inner = np.array([cv2.pointPolygonTest(hull, middle, False) > 0 for middle in middles.tolist()]) & (sizes > 0)
     return np.where(inner, largest, np.arange(count)).astype(np.int32).take(np.asarray(labels, np.int32)) * marks, sizes
 
