@@ -21,6 +21,7 @@ from .sketch.normalise import normalise
 from .sketch.page import read_page
 from .sketch.shown import contents_of, ink_picture
 from .sketch.subject import Page, Subject
+from .sketch.tracer import Tracer
 from .sketch.turnaround import views_on
 from .solid.contours import drawing_of
 from .solid.surround import view_of
@@ -34,7 +35,7 @@ from .views.sharpener import Sharpener
 from .wire.data import Answer, Drawing, Drawings, Mesh, Options, PointCloud, Rebuilt, Request, Result, Strokes
 from .wire.skeleton import Figure
 
-NETWORKS = (PageNet, PartNet, SketchVAE, ViewNet, Sharpener)
+NETWORKS = (PageNet, Tracer, PartNet, SketchVAE, ViewNet, Sharpener)
 _NUMPY_THREADS = ThreadpoolController().select(internal_api="openblas")
 
 

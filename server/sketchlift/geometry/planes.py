@@ -1,5 +1,7 @@
 """Filters on (rows, columns) arrays. OpenCV does each of these five to thirty times faster than SciPy."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
@@ -23,6 +25,11 @@ def closed(plane: np.ndarray, size: int) -> np.ndarray:
 def _morphed(plane: np.ndarray, size: int, operation: int) -> np.ndarray:
     values = plane.view(np.uint8) if plane.dtype == bool else plane
     return cv2.morphologyEx(values, operation, np.ones((size, size), np.uint8)).view(plane.dtype)
+
+
+def greatest(picture: np.ndarray) -> np.ndarray:
+    """Over the channels of a grey or colour picture."""
+    return reduce(cv2.max, cv2.split(picture)) if picture.ndim == 3 else picture
 
 
 def blurred(plane: np.ndarray, width: float) -> np.ndarray:

@@ -60,8 +60,8 @@ def template_of(samples: Lines, category: str | None, labels: np.ndarray | None)
     keep[sizes.argmax()] = True
     keep &= np.argsort(np.argsort(-sizes * keep, kind="stable")) < MOST_UNITS
     kept = np.flatnonzero(keep[unit])
-    source = kept[cKDTree(points[kept]).query(points)[1]]
-    source[kept] = kept
+    source = np.arange(len(points))
+    source[~keep[unit]] = kept[cKDTree(points[kept]).query(points[~keep[unit]])[1]]
     unit, names = np.unique(unit[source], return_inverse=True)[1], names[source]
 
     rank, parent, anchors = _tree(points, unit, names)

@@ -1,10 +1,12 @@
 """One subject's lines and cover. A pen's lines are traced exactly; paint and clutter are left to the network."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from skimage.morphology import skeletonize
 
 from ..geometry.planes import blurred, blurred_within, closed, grown, shrunk, spread
 from .covering import UNSAID, Cover, by_alpha, by_rooms, painted_in, with_outline, without_wisps
@@ -12,8 +14,12 @@ from .guides import guides_in
 from .ink import FAINTEST, borne_out, half_width, pen_marks, ridges, without_pen
 from .paper import Paper, away_from, flattened
 from .regions import enclosed
+from .tracer import Tracer, lines_in
 
 _PAINTED = 0.35  # The share of what is drawn that is too broad for a line.
+_ENCLOSED = 0.5  # Paper that is solid, as a share of what is drawn.
+_SHADED = 5  # Of 255: the standard deviation of marks that are not all of one shade.
+_FLAT_LINE, _SHADED_LINE = 0.55, 0.7  # Marks that are less likely to be lines are paint, by whether they are shaded.
 _PRINTED = 0.08  # Where marks cover this much of a subject's surroundings, they run on through it.
 _PALEST = 3  # Of 255: paint that is broader than a blur, on even paper.
 _BROAD_PEN = 3  # Half of its width, in pixels.
@@ -46,7 +52,7 @@ class CloseUp:
 
     The network has the subject `within` an area, with probabilities of `lines` and of being `solid`. What is `forced`
     is taken against its advice. `crowding` is the share of its surroundings that other marks cover, and `pixel` the
-    width of one of the image's own.
+    width of one of the image's own. The `tracer` is loaded only for paint that no pen has gone over.
     """
 
     pixels: np.ndarray
@@ -56,6 +62,7 @@ class CloseUp:
     solid: np.ndarray
     crowding: float
     pixel: float
+    tracer: Callable[[], Tracer]
 
     def read(self, paper: Paper, even: np.ndarray | None, clear: bool, strictness: float, everything: bool) -> Tracing:
         """`even` is the colour of even paper; a `clear` page has alpha."""
@@ -64,8 +71,8 @@ class CloseUp:
             drawn = self.solid > 0.5
             painted = _is_coloured(picture, drawn, ~own)
         else:
-            drawn = self._drawn(away_from(picture, 255 - even if paper.dark else even), own)
-            painted = bool(painted_in(drawn).sum() > _PAINTED * drawn.sum())
+            drawn = self._drawn(away := away_from(picture, 255 - even if paper.dark else even), own)
+            painted = bool(painted_in(drawn).sum() > _PAINTED * drawn.sum()) or self._is_slim_paint(drawn, away)
         alone, seen = even is not None and not self.crowding, self.lines > 0.5
         if (guides := None if painted or everything else guides_in(picture, own)) is not None:
             own, drawn, seen = own & ~guides, drawn & ~guides, seen & ~grown(guides, 5)
@@ -79,7 +86,10 @@ class CloseUp:
             plain = doubted.sum() <= 0.1 * lines.sum()
             lines = lines & ~doubted if self.crowding or painted else lines
         if not plain:
-            lines = ridges(self.lines) | (lines & self.forced)
+            likely = self.lines
+            if painted and even is not None:  # The page network knows better what a photo's light and grain do.
+                likely = lines_in(flattened(self.pixels, paper.backing), self.tracer(), strictness) * own
+            lines = ridges(likely) | (lines & self.forced)
         if painted:
             lines = borne_out(lines, picture, pen if plain else 1)
 
@@ -100,6 +110,16 @@ class CloseUp:
         if cover is None and self.crowding > _PRINTED:
             inked = grown(marks, 3) & grown(lines, 13)
         return Tracing(lines, half_width(marks, lines) if plain else 1, cover, inked)
+
+    def _is_slim_paint(self, drawn: np.ndarray, away: np.ndarray) -> bool:
+        """A painted lamp post is no broader than a felt pen. But it encloses little, and makes a poor line."""
+        if ((self.solid > 0.5) & ~grown(drawn, 5)).sum() > _ENCLOSED * drawn.sum():
+            return False
+        middle = skeletonize(drawn)
+        core = middle & shrunk(drawn, 5)
+        if core.sum() <= 0.5 * middle.sum():
+            return False
+        return bool(self.lines[core].mean() < (_SHADED_LINE if away[core].std() > _SHADED else _FLAT_LINE))
 
     @property
     def _blur(self) -> int:

@@ -1,14 +1,16 @@
 """The subjects in an image. The page network says which marks are theirs, and the pixels say exactly where."""
 
 import zlib
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from ..geometry.planes import grown, shrunk, spread
+from ..networks.weights import ready
 from ..wire.data import Options
 from ..wire.errors import InputError
 from .close_up import CloseUp, plainest, traced
@@ -22,6 +24,7 @@ from .plain import hangs_together, is_pen_work, may_be_framed_or_grounded
 from .regions import enclosed, reached
 from .strays import stray_marks
 from .subject import Page, Subject, owners_of
+from .tracer import Tracer
 
 _SEARCH_SIZE = _TRACE_SIZE = 512
 _SMALLEST = 11  # Pixels of the image.
@@ -38,13 +41,13 @@ class ImagePage(Page):
     source: Image.Image
     look: Look | None
 
-    def __init__(self, image: Image.Image, options: Options, network: Callable[[], PageNet]) -> None:
-        self.source, self._network, self._options = image, network, options
+    def __init__(self, image: Image.Image, options: Options, weights: Path | None) -> None:
+        self.source, self._weights, self._options = image, weights, options
         self._strictness = 4 ** (1 - 2 * options.sensitivity)
         box = crop_box(image, options.crop)
         self._corner, self._image = np.array(box[:2]), image if box == (0, 0, *image.size) else image.crop(box)
         step = -(-max(self._image.size) // _SEARCH_SIZE)
-        self._factor = step // 2 if step > 5 else 1  # So that a large photo's pixels are gone through only once.
+        self._factor = step // 2 if step > 3 else 1  # So that a large photo's pixels are gone through only once.
         self._reduced = self._image.reduce(self._factor) if self._factor > 1 else self._image
         step = -(-step // self._factor) * self._factor
         small = np.asarray(self._reduced.reduce(step // self._factor))
@@ -142,6 +145,7 @@ class ImagePage(Page):
             window.seen_in(look.solid * own, fine),
             crowding=float((look.marks | look.faint)[around].sum() / (1 + around.sum())),
             pixel=1 / fine.step.max(),
+            tracer=partial(ready, Tracer, self._weights),
         )
 
     def digests(self) -> np.ndarray:
@@ -168,7 +172,7 @@ class ImagePage(Page):
         """With the marks and the solid areas of the subjects."""
         pixels = self._pixels_in(window)
         picture, in_paint = flattened(pixels, self.paper.backing), not self._pen_work
-        look = look_at(picture, self._network(), self._options.sensitivity, twice=in_paint)
+        look = look_at(picture, ready(PageNet, self._weights), self._options.sensitivity, twice=in_paint)
         taken = look.taken & (look.marks | (look.solid > 0.5) | (look.lines > 0.3))
         taken = taken if self._even is None else completed(with_whole_washes(taken, look.washed), look.marks)
         if self._clear:  # Paint on transparency is the artist's word, where the network has any of it as a subject.

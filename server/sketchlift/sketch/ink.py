@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from ..geometry.planes import averaged, blurred, closed, grown, labelled, shrunk
+from ..geometry.planes import averaged, blurred, closed, greatest, grown, labelled, shrunk
 from .regions import reached
 
 FAINTEST = 14  # Of 255.
@@ -28,7 +28,7 @@ def pen_marks(picture: np.ndarray, within: np.ndarray, strictness: float) -> np.
     margin = _WIDEST_PEN // 2
     padded = cv2.copyMakeBorder(picture, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
     contrast = closed(padded, _WIDEST_PEN)[margin:-margin, margin:-margin] - picture
-    contrast = np.maximum.reduce(cv2.split(contrast)) if contrast.ndim == 3 else contrast
+    contrast = greatest(contrast)
     around, contrast = contrast[::2, ::2][~within[::2, ::2]], contrast * within
     ruling = 1.1 * np.percentile(around, 98) if len(around) else 0
     marks = _stands_out(contrast, strictness, ruling)
@@ -50,7 +50,7 @@ def borne_out(lines: np.ndarray, picture: np.ndarray, pen: float) -> np.ndarray:
     """Without the lines that run through flat paint, such as a black fill that was taken for dense ink."""
     width = max(2 * int(pen) + 5, _NARROWEST_FILL)
     contrast = grown(picture, width) - shrunk(picture, width)
-    flat = grown((np.maximum.reduce(cv2.split(contrast)) if contrast.ndim == 3 else contrast) <= _FLAT, 3)
+    flat = grown(greatest(contrast) <= _FLAT, 3)
     if not (lines & flat).any():
         return lines
     labels, count = labelled(kept := lines & ~flat, 8)

@@ -34,7 +34,9 @@ class Lines:
         """(N, 2) for each point, the step from `reach` points before it on its line to as many after."""
         index, first = np.arange(len(self.points)), self.first.repeat(self.counts)
         last = first + self.counts.repeat(self.counts) - 1
-        return self.points.take(np.minimum(index + reach, last), 0) - self.points.take(np.maximum(index - reach, first), 0)
+        return self.points.take(np.minimum(index + reach, last), 0) - self.points.take(
+            np.maximum(index - reach, first), 0
+        )
 
     def split(self) -> list[np.ndarray]:
         return np.split(self.points, self.first[1:])

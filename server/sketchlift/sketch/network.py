@@ -8,8 +8,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..geometry.planes import closed
+from ..geometry.planes import closed, greatest
 from ..networks.blocks import Network, Residual, conv
+from .paper import away_from
 
 PAGE_SIZE = 256
 STRIDE = 32
@@ -37,19 +38,14 @@ def features(picture: np.ndarray) -> np.ndarray:
     paper = most if most.mean() > paper.mean() + 40 else paper  # The rim is the table.
     if paper.mean() < 100:
         picture, paper = 255 - picture, 255 - paper
-    away = _most(cv2.absdiff(picture, np.append(paper, 0.0)))
+    away = away_from(picture, paper)
     above = np.cumsum(cv2.calcHist([away], [0], None, [256], [0, 256]).ravel()[::-1])
     gain = 255 / max(255 - int(np.searchsorted(above, 30)), _FAINTEST)
-    ridges = _most(closed(picture, 5) - picture)
-    edges = _most(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))))
+    ridges = greatest(closed(picture, 5) - picture)
+    edges = greatest(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))))
     colour = cv2.subtract(np.append(paper, 0.0), picture, dtype=cv2.CV_32F) * np.float32(gain / 255)
     stretch = (_ROOT * np.float32(gain**0.5)).clip(max=1.5)
     return cv2.merge([*cv2.split(colour), *(cv2.LUT(plane, stretch) for plane in (away, ridges, edges))])
-
-
-def _most(picture: np.ndarray) -> np.ndarray:
-    red, green, blue = cv2.split(picture)
-    return cv2.max(cv2.max(red, green), blue)
 
 
 class PageNet(Network):

@@ -1,15 +1,12 @@
 """Any drawing as a page of subjects."""
 
-from functools import partial
 from pathlib import Path
 
 from PIL import Image
 
-from ..networks.weights import ready
 from ..wire.data import Drawing, Options, Strokes
 from .decode import opened
 from .image_page import ImagePage
-from .network import PageNet
 from .stroke_page import StrokePage
 from .subject import Subject
 
@@ -19,8 +16,7 @@ def read_page(drawing: Drawing, options: Options, weights: Path | None = None) -
 
 
 def page_in(source: Strokes | Image.Image, options: Options, weights: Path | None) -> ImagePage | StrokePage:
-    network = partial(ready, PageNet, weights)
-    return StrokePage(source, options, network) if isinstance(source, Strokes) else ImagePage(source, options, network)
+    return StrokePage(source, options, weights) if isinstance(source, Strokes) else ImagePage(source, options, weights)
 
 
 def subject_of(drawing: Drawing | Subject, options: Options, weights: Path | None = None) -> Subject:

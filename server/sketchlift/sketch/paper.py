@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ..geometry.planes import averaged, closed, grown, shrunk
+from ..geometry.planes import averaged, closed, greatest, grown, shrunk
 from .regions import enclosed
 
 _SIZE = 512
@@ -78,8 +78,7 @@ def is_dark(picture: np.ndarray) -> bool:
 
 def away_from(picture: np.ndarray, colour: np.ndarray) -> np.ndarray:
     """How far each pixel of a grey or RGB picture is from the (3,) colour, in the channel where that is furthest."""
-    away = cv2.absdiff(picture, np.append(colour, 0.0))
-    return away if away.ndim == 2 else np.maximum.reduce(cv2.split(away))
+    return greatest(cv2.absdiff(picture, np.append(colour, 0.0)))
 
 
 def rim_of(picture: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The subjects among strokes, and the ground lines, notes and slips beside them."""
 
-from collections.abc import Callable
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,6 +9,7 @@ from ..geometry.frames import FILL
 from ..geometry.planes import grown, spread
 from ..geometry.raster import INK_SIZE, cells_of
 from ..geometry.vectors import corners
+from ..networks.weights import ready
 from ..wire.data import MOST_POINTS, Options, Strokes
 from ..wire.errors import InputError
 from .brush import check_paint
@@ -33,15 +34,15 @@ class StrokePage(Page):
 
     source: Strokes
 
-    def __init__(self, strokes: Strokes, options: Options, network: Callable[[], PageNet]) -> None:
+    def __init__(self, strokes: Strokes, options: Options, weights: Path | None) -> None:
         self.source, self._lines, drawn = strokes, checked(strokes), strokes.counts > 0
-        low, high = (bound.reduceat(self._lines.points, self._lines.first) for bound in (np.minimum, np.maximum))
+        low, high = self._lines.boxes
         self._marks = only_marks(strokes)[drawn]
         pieces, outlines, closed, found = np.zeros(len(low), int), [np.zeros((1, 2))], np.ones(1, bool), 1
         if options.subjects != "all":
             slips = stray_marks(low, high) & ~self._marks
             if (own := ~slips & ~self._marks).any():
-                pieces[~slips], outlines, closed, found = _found(self._lines.only(~slips), own[~slips], network)
+                pieces[~slips], outlines, closed, found = _found(self._lines.only(~slips), own[~slips], weights)
                 if slips.any():
                     pieces[slips], closed = len(outlines), np.r_[closed, False]
                     outlines = [*outlines, outlines[0][:1]]
@@ -64,9 +65,7 @@ class StrokePage(Page):
         return _dense(self._lines, INK_SIZE, extent).points
 
 
-def _found(
-    lines: Lines, own: np.ndarray, network: Callable[[], PageNet]
-) -> tuple[np.ndarray, list[np.ndarray], np.ndarray, int]:
+def _found(lines: Lines, own: np.ndarray, weights: Path | None) -> tuple[np.ndarray, list[np.ndarray], np.ndarray, int]:
     """The piece of each line, and the fields of Pieces. Lines that are not the things' `own` go with the nearest."""
     low, high = corners(lines.only(own).points)
     if (extent := (high - low).max()) < 1e-30:
@@ -80,7 +79,7 @@ def _found(
     at = cells_of(dense.points, size)
     if apart or ground.any():  # Most drawings need no network.
         ink = cv2.resize(grown(_raster(dense, own, 2 * size).view(np.uint8) * np.uint8(255), 2), (size, size))
-        likely = look_at(cv2.cvtColor(255 - ink, cv2.COLOR_GRAY2RGB), network()).subject
+        likely = look_at(cv2.cvtColor(255 - ink, cv2.COLOR_GRAY2RGB), ready(PageNet, weights)).subject
         # A ground line is told by its ends, since its middle may be where the subject stands.
         along = (np.arange(len(dense.points)) - dense.first[dense.owner]) / dense.counts[dense.owner]
         ends = (along < 0.1, along > 0.9)
@@ -105,7 +104,7 @@ def _found(
 
 def _may_be_ground(lines: Lines) -> np.ndarray:
     """(S,) bool: long level lines on the canvas that reach at least as far to one side as any other line."""
-    low, high = (bound.reduceat(lines.points, lines.first) for bound in (np.minimum, np.maximum))
+    low, high = lines.boxes
     width, height = (high - low).T
     flat = (height < _FLAT * width) & (width > 2 * _LONG)
     if flat.all() or not flat.any():

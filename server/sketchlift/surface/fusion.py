@@ -15,7 +15,7 @@ def fuse(views: Sequence[ViewMaps], voxel: float) -> PointCloud:
     for view in views:
         seen, turn = np.flatnonzero(view.mask), view.camera.astype(np.float32)
         rows = seen // view.mask.shape[1]
-        x, y = np.float32([seen - rows * view.mask.shape[1], rows]) * view.pixel + view.corner[:, None]
+        x, y = np.array([seen - rows * view.mask.shape[1], rows], np.float32) * view.pixel + view.corner[:, None]
         normals = view.normal.reshape(-1, 3).take(seen, 0)
         sightings.append((turn.T @ np.stack([x, y, view.depth.take(seen)]), normals.T, (normals @ turn[2]) ** 2))
     points, normals, weights = (np.concatenate(each, -1) for each in zip(*sightings))

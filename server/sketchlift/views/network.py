@@ -187,18 +187,20 @@ class ViewNet(Network):
     def forward(
         self,
         ink: Tensor,
-        side: Tensor,
+        side: Tensor | None,
         category: Tensor,
         view: Tensor,
         quick: Tensor | bool = False,
         shades: Tensor | None = None,
     ) -> Prediction:
-        """`ink` and `side` are (B, 1, INK_SIZE, INK_SIZE); the hints are (B,) indices, -1 where there is none.
+        """`ink` and any `side` are (B, 1, INK_SIZE, INK_SIZE); the hints are (B,) indices, -1 where there is none.
 
         If it is lean, samples that are `quick` skip the layers that count for least.
         """
         quick = quick if self.config["lean"] else False
-        x = self.stem(patches(ink)) + self.side(side)
+        x = self.stem(patches(ink))
+        if side is not None:
+            x = x + self.side(side)
         if self.shading and shades is not None:
             x = x + self.shading(shades)
         skips = [x]

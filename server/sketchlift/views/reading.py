@@ -57,11 +57,10 @@ def read(network: ViewNet, sharpener: Sharpener, sketch: Sketch, variants: list[
     ways = (False,) if quick else (False, True)
     looks = [Look.filling(sketch.ink, way) for way in ways] if sketch.side is None else [Look(sketch.ink)]
     looks += [Look.at(variant, sketch.ink, mirrored=k % 2 == 1) for k, variant in enumerate(variants)]
-    blank = np.zeros_like(sketch.ink)
-    pairs = [(look.shown(look.ink), blank if sketch.side is None else sketch.side) for look in looks]
-    ink, beside = torch.tensor(np.array(pairs), device=device)[:, :, None].float().transpose(0, 1).contiguous()
-    category_hint = [CATEGORIES.index(category) if category in CATEGORIES else -1] * len(pairs)
-    view_hint = [VIEWS.index(view) if view in VIEWS else -1] * len(pairs)
+    ink = torch.tensor(np.array([look.shown(look.ink) for look in looks], np.float32), device=device)[:, None]
+    beside = None if sketch.side is None else ink.new_tensor(sketch.side.astype(np.float32)).expand_as(ink)
+    category_hint = [CATEGORIES.index(category) if category in CATEGORIES else -1] * len(looks)
+    view_hint = [VIEWS.index(view) if view in VIEWS else -1] * len(looks)
     hints = torch.tensor([category_hint, view_hint], device=device)
     painted = network.shading and sketch.cover and sketch.cover.painted
     shades = torch.tensor(_shades(sketch, looks), device=device) if painted else None

@@ -9,8 +9,7 @@ from sketchlift.geometry.raster import INK_SIZE
 from sketchlift.networks.weights import SHIPPED, load_network
 from sketchlift.sketch.covering import with_outline
 from sketchlift.sketch.ink import ridges
-from sketchlift.sketch.look import look_at
-from sketchlift.sketch.network import PageNet
+from sketchlift.sketch.tracer import Tracer, lines_in
 from sketchlift.views.network import MAP_SIZE, shades_of
 
 from ..dice import Rng, axes, between, clouds, colour, one_of
@@ -22,12 +21,12 @@ def in_paint(
 ) -> np.ndarray:
     """(S, S, 3) colours from 0 to 1, for a raster of each pixel's `face`. A pen will go over what is `inked`."""
     solid, normal = face >= 0, normals[face]
-    if rng.random() < 0.6:  # Smooth shading, which keeps the folds that are drawn.
+    if rng.random() < 0.5:  # Smooth shading, which keeps the folds that are drawn.
         apart = solid & ~grown(ink, 3)
         smooth = np.dstack(blurred_within(apart, rng.uniform(1, 3), *normal.transpose(2, 0, 1)))
         normal = np.where(apart[..., None], smooth, normal)
     base = _base(subject.piece, rng)[face]
-    for _ in range(rng.choice(4, p=[0.4, 0.3, 0.2, 0.1])):
+    for _ in range(rng.choice(4, p=[0.48, 0.27, 0.16, 0.09])):
         where = _pattern(rng, normal)
         if rng.random() < 0.5 and solid.any():
             where &= subject.piece[face] == subject.piece[rng.choice(face[solid])]
@@ -54,16 +53,16 @@ def as_read(
 
 
 def _traced(colours: np.ndarray, solid: np.ndarray) -> np.ndarray:
-    """As a page's paint is. The page network misses some folds, and takes some shadows and patterns for lines."""
-    likely = look_at((255 * colours[::-1]).astype(np.uint8), _page_network(), twice=True).lines[::-1]
+    """As a page's paint is. The tracer misses some folds, and takes some shadows and patterns for lines."""
+    likely = lines_in((255 * colours[::-1]).astype(np.uint8), _tracer())[::-1]
     likely, cover = (resized(plane, 2 * INK_SIZE) for plane in (likely, solid))
     return resized(with_outline(ridges(likely), cover.round()), INK_SIZE) > 0
 
 
 @cache
-def _page_network() -> PageNet:
+def _tracer() -> Tracer:
     """Not by `ready`, which would put it on the GPU: samples are made on the CPU, in forked workers."""
-    return load_network(PageNet, SHIPPED)[0].for_inference()
+    return load_network(Tracer, SHIPPED)[0].for_inference()
 
 
 def _base(piece: np.ndarray, rng: Rng) -> np.ndarray:
@@ -77,11 +76,11 @@ def _base(piece: np.ndarray, rng: Rng) -> np.ndarray:
 
 
 def _pattern(rng: Rng, normal: np.ndarray) -> np.ndarray:
-    """Stripes, checks, spots, patches, a band or streaks, a little bent by the surface."""
+    """Stripes, checks, spots, patches, streaks, or a band that may have a zigzag, a little bent by the surface."""
     u, v = axes(INK_SIZE, one_of(rng, [0, np.pi / 2, rng.uniform(0, np.pi)]))
     u = u + one_of(rng, [0, 3, 8]) * normal[..., 2] + one_of(rng, [0, 0, 3]) * clouds(rng, INK_SIZE, 12)
     period = between(rng, 6, 40)
-    match rng.integers(7):
+    match rng.integers(9):
         case 0:
             return u / period % 1 < rng.uniform(0.2, 0.5)
         case 1:
@@ -90,8 +89,10 @@ def _pattern(rng: Rng, normal: np.ndarray) -> np.ndarray:
             return np.hypot(u / period % 1 - 0.5, v / period % 1 - 0.5) < rng.uniform(0.12, 0.35)
         case 3:
             return clouds(rng, INK_SIZE, between(rng, 5, 30)) > rng.uniform(0.3, 1.3)
-        case 4:
-            return np.abs(u - rng.normal(0, 30)) < between(rng, 3, 25)
+        case 4 | 6 | 7 as kind:
+            u, width = u - rng.normal(0, 30), between(rng, 3, 25)
+            zigzag = np.abs(u - width * 2.4 * (np.abs(v / (2 * width + period / 2) % 1 - 0.5) - 0.25))
+            return (np.abs(u) < width) & ((zigzag > rng.uniform(0.1, 0.35) * width + 0.5) | (kind == 4))
         case 5:
             return ((u / period % 1 < 0.2) | (v / period % 1 < 0.2)) & (clouds(rng, INK_SIZE, 3) > 0)
     return np.rot90(clouds(rng, INK_SIZE, between(rng, 4, 12), 5) > rng.uniform(0.9, 1.6), rng.integers(2)).copy()
@@ -102,13 +103,18 @@ def _lit(base: np.ndarray, normal: np.ndarray, rng: Rng) -> np.ndarray:
     lamps = rng.normal([0, 0.4, 0.9], 0.5, (2, 3))
     facing, mirroring = (normal @ (lamp / np.linalg.norm(lamp)).astype(np.float32) for lamp in lamps)
     shade = facing.clip(0)
-    if rng.random() < 0.3:
-        shade = (shade + 0.1 * clouds(rng, INK_SIZE, 10) > rng.uniform(0.3, 0.8)).astype(np.float32)
-    lit = base * (1 - one_of(rng, [0, 0.2, 0.45, 0.6, 0.75]) * (1 - shade))[..., None]
+    if rng.random() < 0.45:
+        shade = shade + 0.1 * clouds(rng, INK_SIZE, 10) if rng.random() < 0.3 else shade
+        bands = int(rng.integers(1, 4))
+        shade = np.floor(shade.clip(0, 0.999) * bands + rng.uniform(0.2, 0.7)) / np.float32(bands)
+    lit = base * (1 - one_of(rng, [0, 0.25, 0.45, 0.6, 0.75], [0.1, 0.15, 0.3, 0.3, 0.15]) * (1 - shade))[..., None]
     if rng.random() < 0.35:
         shine = mirroring.clip(0) ** between(rng, 8, 60)
         shine = (shine > 0.6).astype(np.float32) if rng.random() < 0.5 else shine
         lit += (1 - lit) * (shine * min(rng.uniform(0.4, 1.3), 1))[..., None]
+    if rng.random() < 0.2:  # Glints, put on with a brush along the form.
+        glint = np.abs(mirroring - rng.uniform(0.75, 0.97)) < 0.03 * (clouds(rng, INK_SIZE, 6) + 0.3)
+        lit[glint] += (1 - lit[glint]) * rng.uniform(0.5, 1)
     if rng.random() < 0.2:  # Crayon, watercolour or fur.
         lit *= (1 + rng.uniform(0.03, 0.15) * clouds(rng, INK_SIZE, between(rng, 6, 90), one_of(rng, [1, 3])))[
             ..., None

@@ -12,9 +12,9 @@ from ..dice import Rng, between, clouds, colour
 SIZE = PAGE_SIZE
 
 
-def stroked(strokes: list[np.ndarray], width: float, filled: bool = False) -> np.ndarray:
-    """(SIZE, SIZE) float32 coverage of lines or polygons, in the page's pixels."""
-    fine = np.zeros((2 * SIZE, 2 * SIZE), np.uint8)
+def stroked(strokes: list[np.ndarray], width: float, filled: bool = False, size: int = SIZE) -> np.ndarray:
+    """(size, size) float32 coverage of lines or polygons, in the page's pixels."""
+    fine = np.zeros((2 * size, 2 * size), np.uint8)
     if strokes:
         points = (np.concatenate(strokes) * 16 + 4.5).astype(np.int32)
         ends = np.cumsum([len(stroke) for stroke in strokes]).tolist()
@@ -24,7 +24,7 @@ def stroked(strokes: list[np.ndarray], width: float, filled: bool = False) -> np
         else:
             kind = cv2.LINE_AA if 0.6 < width < 1.1 else cv2.LINE_8
             cv2.polylines(fine, paths, False, (255,), max(int(2 * width - 0.3), 1), kind, 3)
-    return cv2.resize(fine, (SIZE, SIZE), interpolation=cv2.INTER_AREA) * np.float32(min(2 * width, 1) / 255)
+    return cv2.resize(fine, (size, size), interpolation=cv2.INTER_AREA) * np.float32(min(2 * width, 1) / 255)
 
 
 @dataclass(frozen=True)

@@ -66,9 +66,9 @@ def _doodled(strokes: list[np.ndarray], solid: np.ndarray) -> Figure:
     return Figure(strokes, True, None, _truth(solid, enclosed(solid | line, 3, 3), enclosed(line, 31, 25)))
 
 
-def painted(subject: Subject, rng: Rng) -> Figure:
+def painted(subject: Subject, rng: Rng, inked_share: float = 0.42) -> Figure:
     """Its lines are those of its shape, and not the edges of its patterns, shades or highlights."""
-    inked = rng.random() < 0.42
+    inked = rng.random() < inked_share
     marks = int(rng.integers(4)) if inked and rng.random() < 0.4 else 0
     hand = Hand(crease=rng.uniform(42, 52), pen=1.2, marks=marks)
     posed = pose(subject, "clean", hand, rng, 2).vertices

@@ -101,8 +101,13 @@ def saved(canvas: Canvas, rng: Rng, photo: bool) -> np.ndarray:
     if rng.random() < 0.09 and np.ptp(canvas.boxes[0], axis=0).max() > SIZE / 2:
         side = int(between(rng, 36, 170))
         small = cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
-        picture = cv2.resize(small, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC)
-    elif rng.random() < (0.5 if photo else 0.2):
+        return worn(cv2.resize(small, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC), rng, soft=0)
+    return worn(picture, rng, soft=0.5 if photo else 0.2)
+
+
+def worn(picture: np.ndarray, rng: Rng, soft: float = 0.1) -> np.ndarray:
+    """A uint8 picture, blurred with the odds `soft`, and perhaps compressed."""
+    if rng.random() < soft:
         picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 0.8))
     if rng.random() < 0.2:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 96))]
