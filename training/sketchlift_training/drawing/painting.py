@@ -79,7 +79,7 @@ def _pattern(rng: Rng, normal: np.ndarray) -> np.ndarray:
     """Stripes, checks, spots, patches, streaks, or a band that may have a zigzag, a little bent by the surface."""
     u, v = axes(INK_SIZE, one_of(rng, [0, np.pi / 2, rng.uniform(0, np.pi)]))
     u = u + one_of(rng, [0, 3, 8]) * normal[..., 2] + one_of(rng, [0, 0, 3]) * clouds(rng, INK_SIZE, 12)
-    period = between(rng, 6, 40)
+    period = between(rng, 7, 64)
     match rng.integers(9):
         case 0:
             return u / period % 1 < rng.uniform(0.2, 0.5)

@@ -11,16 +11,19 @@ from torch import Tensor
 
 from sketchlift.sketch.tracer import Tracer, features
 
-from ..dice import Rng, between, colour, turn
+from ..dice import Rng, between, colour, one_of, turn
+from ..drawing.subject import Subject, prepare
 from ..pages.canvas import stroked
 from ..pages.figures import Figure, painted
 from ..pages.paper import worn
 from ..report import strips
+from ..shapes.families import procedural_shape
 from ..sources import Sources, reusing
 from .stage import Batch, Stage
 
 _SIDE = 128
 _USES = 6
+_SIMPLE = 0.2  # Clip art is full of large, smooth bodies, which few real shapes have.
 _INKED = 0.15  # Where a pen has gone over all of the lines, they are traced without this network.
 
 
@@ -33,7 +36,12 @@ class Patch(NamedTuple):
 
 def _samples(sources: Sources, rng: Rng) -> Iterator[Patch]:
     subjects = sources.subjects(rng, real=0.8, uses=4)
-    for figure in reusing(lambda: painted(next(subjects), rng, _INKED), _USES, rng):
+
+    def subject() -> Subject:
+        is_simple = rng.random() < _SIMPLE
+        return prepare(procedural_shape(rng, one_of(rng, ["primitive", "assembly"]))) if is_simple else next(subjects)
+
+    for figure in reusing(lambda: painted(subject(), rng, _INKED), _USES, rng):
         if figure.truth.any():
             yield _patch(figure, rng)
 
