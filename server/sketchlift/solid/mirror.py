@@ -20,7 +20,7 @@ _KNOTS = np.linspace(-0.9, 0.9, 5, dtype=np.float32)
 # How far the network's depth (in canvas units) and its plane (in radians) are expected to be off.
 _DEPTH_DOUBT, _TURN_DOUBT = 0.06, 0.05
 _NOISE = 0.1
-_SCHEDULE = (0.16, 0.1, 0.06, 0.04)  # Beyond this distance a point is taken to have no partner.
+_SCHEDULE = (0.16, 0.11, 0.075, 0.055, 0.04)  # Beyond this distance a point is taken to have no partner.
 
 
 @dataclass(frozen=True)
