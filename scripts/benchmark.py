@@ -16,7 +16,7 @@ from statistics import median
 from typing import Any
 
 import psutil
-from benchmark_inputs import edits_on, four_of, write_drawings
+from benchmark_inputs import edits_on, four_of, write_drawings, write_paintings
 
 import sketchlift
 from sketchlift.asset.export import FORMATS, mesh_file
@@ -213,6 +213,8 @@ def main(reference: Path | None, blender: Path | None) -> None:
         works = features() | {"decoding alone": lambda path: decode(path.read_bytes())}
         headlines({name: works.pop(name) for name in _HEADLINES}, sizes, reference)
         table("Python, ms", works, ends)
+        qualities = {name: features()[name] for name in ("preview", "standard")}
+        table("Paintings, ms", qualities, write_paintings(Path(folder)))
         by_stage(sizes["10k points"])
         edits()
         exports: dict[str, Work] = {kind: partial(exported, kind) for kind in FORMATS}

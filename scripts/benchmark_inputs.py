@@ -41,6 +41,22 @@ def write_drawings(folder: Path) -> dict[str, list[Path]]:
     return {size: sorted((folder / size).iterdir()) for size in POINTS | PIXELS}
 
 
+def write_paintings(folder: Path) -> dict[str, list[Path]]:
+    """Likewise, three things in paint with no outline."""
+    from sketchlift_training.drawing.subject import prepare
+    from sketchlift_training.pages.figures import painted
+    from sketchlift_training.shapes.families import procedural_shape
+
+    rng = np.random.default_rng(99)
+    for family in FAMILIES[::3]:
+        paint = painted(prepare(procedural_shape(rng, family)), rng, inked_share=0).paint
+        assert paint is not None
+        on_white = Image.fromarray(paint[..., :3] + (255 - paint[..., 3:]))
+        for size, across in PIXELS.items():
+            on_white.resize((across, across)).save(folder / f"{family} {size}.jpg", quality=90)
+    return {size: sorted(folder.glob(f"* {size}.jpg")) for size in PIXELS}
+
+
 @cache
 def four_of(path: Path) -> sketchlift.Strokes | bytes:
     """A page with the drawing on it four times, at half its size."""
