@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..arrays import following, moved, ranges
+from ..steps import Routine
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,8 @@ class Geometry:
 
     `colours` (V, 4) are linear, and only a cloud has `normals`. Each corner has its `uvs`, and whether the edge that
     leaves it is `sharp`. `textures` are PNG files by their use; with None, an object's materials are left as they are.
-    A drawing's mesh knows its `category`, and the (4, 4) matrix that takes it `to_upright`.
+    A drawing's mesh knows its `category`, and the (4, 4) matrix that takes it `to_upright`. If its `edges` have been
+    found, they are (E, 2) vertices, and the number of the one that leaves each corner.
     """
 
     vertices: np.ndarray
@@ -28,6 +30,7 @@ class Geometry:
     textures: dict[str, bytes] | None = None
     category: str = ""
     to_upright: np.ndarray | None = None
+    edges: tuple[np.ndarray, np.ndarray] | None = None
 
     @property
     def starts(self) -> np.ndarray:
@@ -51,8 +54,23 @@ class Geometry:
         if np.linalg.det(matrix) < 0:
             uvs = None if self.uvs is None else self.uvs[::-1]
             sharp = None if self.sharp is None else self.sharp[np.argsort(self._following())][::-1]
-            result = replace(result, corners=self.corners[::-1], sizes=self.sizes[::-1], uvs=uvs, sharp=sharp)
+            result = replace(
+                result, corners=self.corners[::-1], sizes=self.sizes[::-1], uvs=uvs, sharp=sharp, edges=None
+            )
         return result
+
+    def with_edges(self) -> Routine["Geometry"]:
+        """Blender would find them in the step that replaces a mesh, which is the longest that there is."""
+        keys = self._edge_keys()
+        yield None
+        order = np.argsort(keys)
+        yield None
+        is_first, numbers = np.diff(keys[order], prepend=-1) != 0, np.empty(len(keys), np.int32)
+        numbers[order] = np.cumsum(is_first) - 1
+        keys = keys[order[is_first]]
+        ends = np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
+        yield None
+        return replace(self, edges=(ends, numbers))
 
     def face_parts(self) -> np.ndarray:
         """The part of each face's first vertex, or of its second if its second and third agree."""
@@ -73,11 +91,15 @@ class Geometry:
     def _following(self) -> np.ndarray:
         return following(self.starts, self.sizes)
 
+    def _edge_keys(self) -> np.ndarray:
+        """For each corner, a number for the edge that leaves it, which is the same from either side."""
+        tails, heads = self.corners.astype(np.int64), self.corners[self._following()].astype(np.int64)
+        return np.minimum(tails, heads) << 32 | np.maximum(tails, heads)
+
     def _capped(self) -> "Geometry":
         """Each hole gets a fan of triangles around a new vertex."""
-        tails, heads = self.corners.astype(np.int64), self.corners[self._following()].astype(np.int64)
-        # An edge has one face if its key occurs once.
-        keys = np.minimum(tails, heads) << 32 | np.maximum(tails, heads)
+        tails, heads = self.corners, self.corners[self._following()]
+        keys = self._edge_keys()  # An edge has one face if its key occurs once.
         order = np.argsort(keys)
         changes = np.diff(keys[order], prepend=-1, append=-1) != 0
         rim = order[changes[:-1] & changes[1:]]

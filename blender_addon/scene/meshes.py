@@ -50,7 +50,11 @@ def _put_surface(thing: bpy.types.Object, geometry: Geometry, smooth: bool) -> n
         write(mesh, ".corner_vert", "INT", geometry.corners, "CORNER")
         mesh.polygons.add(len(geometry.sizes))
         mesh.polygons.foreach_set("loop_start", geometry.starts.view(np.uint32))  # Only its own type is copied whole.
-    mesh.update(calc_edges=True)
+    if geometry.edges:
+        mesh.edges.add(len(geometry.edges[0]))
+        mesh.attributes[".edge_verts"].data.foreach_set("value", geometry.edges[0].ravel())
+        write(mesh, ".corner_edge", "INT", geometry.edges[1], "CORNER")
+    mesh.update(calc_edges=not geometry.edges)
     (mesh.shade_smooth if smooth else mesh.shade_flat)()
 
     groups = np.full(len(geometry.vertices), -1, np.int32)

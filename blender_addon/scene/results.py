@@ -1,6 +1,6 @@
 """Putting results in the scene: over the last one if that is untouched, and otherwise beside it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -45,6 +45,7 @@ class Built:
 
 def deliver(built: Built) -> Routine[str]:
     """Returns "new", "replaced", or "beside" if the last result had been edited."""
+    built = replace(built, mesh=(yield from built.mesh.with_edges()))
     source, slot = find(built.capture.source), built.capture.slot
     last = mesh_of(source, built.capture.layer, built.capture.selection, slot.number if slot else None)
     uid = last and last.session_uid
@@ -66,6 +67,7 @@ def deliver_rebuilt(points_uid: int, mesh: Geometry, smooth: bool) -> Routine[bo
 
     Returns whether it went beside.
     """
+    mesh = yield from mesh.with_edges()
     points = find(points_uid)
     last = next(iter(made_from(points, "MESH")), points.parent)
     uid = last in originals() and last.type == "MESH" and is_present(last) and last.session_uid
