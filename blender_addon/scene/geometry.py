@@ -61,7 +61,7 @@ class Geometry:
 
     def with_edges(self) -> Routine["Geometry"]:
         """Blender would find them in the step that replaces a mesh, which is the longest that there is."""
-        keys = self._edge_keys()
+        keys = _edge_keys(self.corners, self.corners[self._following()])
         yield None
         order = np.argsort(keys)
         yield None
@@ -91,15 +91,10 @@ class Geometry:
     def _following(self) -> np.ndarray:
         return following(self.starts, self.sizes)
 
-    def _edge_keys(self) -> np.ndarray:
-        """For each corner, a number for the edge that leaves it, which is the same from either side."""
-        tails, heads = self.corners.astype(np.int64), self.corners[self._following()].astype(np.int64)
-        return np.minimum(tails, heads) << 32 | np.maximum(tails, heads)
-
     def _capped(self) -> "Geometry":
         """Each hole gets a fan of triangles around a new vertex."""
         tails, heads = self.corners, self.corners[self._following()]
-        keys = self._edge_keys()  # An edge has one face if its key occurs once.
+        keys = _edge_keys(tails, heads)  # An edge has one face if its key occurs once.
         order = np.argsort(keys)
         changes = np.diff(keys[order], prepend=-1, append=-1) != 0
         rim = order[changes[:-1] & changes[1:]]
@@ -119,6 +114,11 @@ class Geometry:
             uvs=uvs,
             sharp=sharp,
         )
+
+
+def _edge_keys(tails: np.ndarray, heads: np.ndarray) -> np.ndarray:
+    """A number for each edge, which is the same from either side."""
+    return np.minimum(tails, heads).astype(np.int64) << 32 | np.maximum(tails, heads)
 
 
 def _loops(tails: np.ndarray, heads: np.ndarray) -> list[list[int]]:

@@ -54,7 +54,7 @@ class Up(nn.Module):
         self.mix = Residual(outputs)
 
     def forward(self, x: Tensor, skip: Tensor) -> Tensor:
-        return self.mix(self.spread(x).add_(skip))
+        return self.mix(self.spread(x) + skip)
 
 
 def down(inputs: int, outputs: int) -> nn.Sequential:

@@ -7,9 +7,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..networks.blocks import UNet, conv
+from .look import Window
 
-TRACED_SIZE = 256
-STRIDE = 16
+_SIZE, _STRIDE = 256, 16
 _FEATURES = 8
 _EAGERNESS = 1.5  # A line that is missed misleads the view network more than one that is false.
 _LOGARITHM = np.log((np.arange(256) / 255 + 0.06) / 1.06).astype(np.float32)
@@ -39,7 +39,7 @@ class Tracer(UNet):
         self.head = nn.Conv2d(width, 4, 1)
 
     def forward(self, seen: Tensor) -> Tensor:
-        """(B, R, C, 8) features, whose sides are multiples of STRIDE, to (B, 1, R, C) logits."""
+        """(B, R, C, 8) features, whose sides are multiples of _STRIDE, to (B, 1, R, C) logits."""
         cells = seen.unflatten(2, (-1, 2)).unflatten(1, (-1, 2)).transpose(2, 3).flatten(3).permute(0, 3, 1, 2)
         return F.pixel_shuffle(self.head(self.through(cells)), 2) - 3
 
@@ -50,10 +50,9 @@ def lines_in(picture: np.ndarray, tracer: Tracer, strictness: float = 1) -> np.n
 
     The odds are divided by the `strictness`.
     """
-    shape = np.array(picture.shape[:2])
-    rows, columns = (shape * TRACED_SIZE / shape.max()).round().clip(1).astype(int).tolist()
+    columns, rows = Window.onto(np.array([(0, 0), picture.shape[1::-1]]), _SIZE).size
     small = cv2.resize(picture, (columns, rows), interpolation=cv2.INTER_AREA)
-    padded = cv2.copyMakeBorder(small, 0, -rows % STRIDE, 0, -columns % STRIDE, cv2.BORDER_REPLICATE)
+    padded = cv2.copyMakeBorder(small, 0, -rows % _STRIDE, 0, -columns % _STRIDE, cv2.BORDER_REPLICATE)
     seen = torch.from_numpy(np.stack([features(padded), features(cv2.flip(padded, 1))]))
     own, mirrored = tracer(seen.to(tracer.head.weight.device))[:, 0].cpu()
     logits = (own + mirrored.flip(1))[:rows, :columns] / 2 + float(np.log(_EAGERNESS / strictness))
