@@ -3,15 +3,18 @@
 from functools import reduce
 
 import numpy as np
-from scipy.spatial import cKDTree
 
+from .triangles import counted
 from .vectors import dots, face_crosses
 
 _TOUCH = 1e-7  # As a share of an edge's length.
+_COLUMN = 1.5  # Its width, against that of a usual triangle.
 
 
 def crossing(vertices: np.ndarray, faces: np.ndarray, among: np.ndarray) -> np.ndarray:
     """(N, 2) pairs of faces, out of those numbered in `among`, of which one has an edge through the other."""
+    if not len(among):
+        return np.zeros((0, 2), int)
     corners = vertices.take(faces.take(among, 0).T, 0).astype(float)  # (3, F, 3)
     first, second = _overlapping_boxes(corners)
     normals = face_crosses(corners.reshape(-1, 3), np.arange(3 * len(among)).reshape(3, -1).T)
@@ -28,21 +31,24 @@ def crossing(vertices: np.ndarray, faces: np.ndarray, among: np.ndarray) -> np.n
 
 
 def _overlapping_boxes(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of the (3, F, 3) triangles. Each size searches by itself, so that a few long ones cost little."""
-    low, high = corners.min(0), corners.max(0)
-    centres, sizes = (low + high) / 2, reduce(np.maximum, (high - low).T)
-    rank = np.ceil(np.log2((sizes / (np.percentile(sizes, 85) if len(sizes) else 1)).clip(1)))
-    groups = [np.flatnonzero(rank == each) for each in np.unique(rank)]
-    trees = [cKDTree(centres[group], balanced_tree=False, compact_nodes=False) for group in groups]
-    found = [np.zeros((2, 0), int)]
-    for k, (group, tree) in enumerate(zip(groups, trees)):
-        found.append(group.take(tree.query_pairs(sizes[group].max(), np.inf, output_type="ndarray").T))
-        for other, others in zip(groups[:k], trees):
-            reach = (sizes[group].max() + sizes[other].max()) / 2
-            near = tree.sparse_distance_matrix(others, reach, np.inf, output_type="ndarray")
-            found.append(np.stack([group.take(near["i"]), other.take(near["j"])]))
-    first, second = np.concatenate(found, 1)
-    for lows, highs in zip(low.T.copy(), high.T.copy()):
+    """Pairs of the (3, F, 3) triangles, by sweeping along z through each column of a grid."""
+    low, high = corners.min(0).T.copy(), corners.max(0).T.copy()
+    side = _COLUMN * np.sqrt(np.square(high - low)[:2].mean()) + 1e-4 * (high.max() - low.min()) + 1e-30
+    least, most = (((each[:2] - low[:2].min(1, keepdims=True)) / side).astype(np.intp) for each in (low, high))
+    wide, deep = most - least + 1
+    face, step = counted(wide * deep)
+    right, up = np.divmod(step, deep.take(face))
+    column = (least[0].take(face) + right) * (most[1].max() + 1) + least[1].take(face) + up
+    base = column * (1.1 * (high[2].max() - low[2].min()) + side)  # So that the columns lie end to end on one line.
+    order = np.argsort(starts := base + low[2].take(face))
+    stops = starts.take(order).searchsorted((base + high[2].take(face)).take(order))
+    first, ahead = counted((stops - np.arange(1, len(stops) + 1)).clip(0))
+    second = first + ahead + 1
+    # Two boxes may share several columns. They are paired in the one where their overlap begins.
+    begins = ((right == 0) + 2 * (up == 0)).astype(np.uint8).take(order)
+    once, face = np.flatnonzero(begins.take(first) | begins.take(second) == 3), face.take(order)
+    first, second = face.take(first.take(once)), face.take(second.take(once))
+    for lows, highs in zip(low[:2], high):
         meet = np.flatnonzero((lows.take(first) < highs.take(second)) & (lows.take(second) < highs.take(first)))
         first, second = first.take(meet), second.take(meet)
     return first, second
