@@ -44,7 +44,7 @@ from .wire.data import Mesh, Options, PointCloud, Result
 Progress = Callable[[str], None]
 
 # For most things, and for those that are broad and plain.
-_VOXELS_ACROSS = {"preview": (72, 72), "standard": (128, 112), "high": (192, 192)}
+_VOXELS_ACROSS = {"preview": (72, 72), "standard": (116, 100), "high": (192, 192)}
 _BROAD, _PLAIN = 1 / 8, 0.03  # Shares of the canvas: the least that it covers, and the most that its ink does.
 _VARIANTS_FUSED = {"preview": 0, "standard": 0, "high": 4}
 
@@ -93,7 +93,7 @@ def three_stages(
     sketch = replace(sketch, lines=sketch.lines.thinned(1 / INK_SIZE))  # A tablet gives many points to a pixel.
 
     progress("parts")  # 1. Parts, and the template of units and knots.
-    branch = "pixel" if options.quality == "preview" else "fused"
+    branch = "point" if options.quality == "preview" else "fused"
     labelled = partial(label, ready(PartNet, weights), sketch, branch=branch, quick=options.quality != "high")
     labelling = labelled(options.category)
     template = template_of(labelling.samples, labelling.category, labelling.labels)[0]

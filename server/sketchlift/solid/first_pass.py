@@ -111,6 +111,8 @@ def _layers_of(reading: Reading, ink: np.ndarray, voxel: float, pen: float, cove
 
 def tilted(normal: np.ndarray, rise: np.ndarray) -> np.ndarray:
     """The normals of a surface that has come forward by `rise`. They are not of unit length."""
+    if not rise.any():
+        return normal
     up, right = (resized(blurred(slope, 1), INK_SIZE) / PIXEL for slope in gentler_slopes(rise))
     x, y, z = normal
     return np.stack([x - z * right, y - z * up, z])

@@ -217,7 +217,7 @@ class ViewNet(Network):
         x = self.mixers[1](self.up[0](x, skips.pop()))
         for up in self.up[1:]:
             x = up(x, skips.pop())
-        maps = F.pixel_shuffle(self.maps(x).contiguous(), 2)
+        maps = F.pixel_shuffle(self.maps(x), 2).contiguous()
         for block in self.finer:
             maps = block(maps, ink)
         # Split while flat: otherwise the backward pass takes single channels for channels-last, and copies slowly.

@@ -65,8 +65,9 @@ class Sharpener(UNet):
         mask = 4 * mask + _doubled(maps.mask.logit(1e-3))
         blurry = _doubled(maps.front_normal)
         normal = blurry + turn / 2
-        for share, way in zip(shares, (short, long)):
-            normal = normal + 2 * share * (_read_at(blurry, way) - blurry)
+        beside = _read_at(torch.cat([blurry, blurry]), torch.cat([short, long]))  # Torch shares a batch among threads.
+        for share, other in zip(shares, beside.chunk(2)):
+            normal = normal.addcmul(share, other - blurry, value=2)
         moved = Maps.split(_read_at(maps.stacked(), offset + 2 * follow * away))
         rise = rise * PIXEL  # The back stays where it is.
         sharp = moved._replace(
