@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from skimage.morphology import skeletonize
 
 from ..geometry.planes import blurred, blurred_within, closed, grown, shrunk, spread
+from ..geometry.thinning import skeleton_of
 from .covering import UNSAID, Cover, by_alpha, by_rooms, painted_in, with_outline, without_wisps
 from .guides import guides_in
 from .ink import FAINTEST, borne_out, half_width, pen_marks, ridges, without_pen
@@ -115,7 +115,7 @@ class CloseUp:
         """A painted lamp post is no broader than a felt pen. But it encloses little, and makes a poor line."""
         if ((self.solid > 0.5) & ~grown(drawn, 5)).sum() > _ENCLOSED * drawn.sum():
             return False
-        middle = skeletonize(drawn)
+        middle = skeleton_of(drawn)
         core = middle & shrunk(drawn, 5)
         if core.sum() <= 0.5 * middle.sum():
             return False

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from skimage.morphology import skeletonize
 
 from ..geometry.planes import depth_in, grown, labelled, shrunk
+from ..geometry.thinning import skeleton_of
 from .regions import means_by, rooms
 
 UNSAID = np.float32(0.5)
@@ -117,5 +117,5 @@ def with_outline(lines: np.ndarray, cover: np.ndarray) -> np.ndarray:
     depth = depth_in(~empty)
     core = solid & (depth > _INSET)
     rim = core & ~shrunk(depth > _INSET, 3)
-    thin = skeletonize(solid & ~grown(core, 3)) & ~grown(core, 7) & (depth <= _INSET)
+    thin = skeleton_of(solid & ~grown(core, 3)) & ~grown(core, 7) & (depth <= _INSET)
     return rim | thin | (lines & ((depth > _CLEAR) | (~solid & ~empty)))

@@ -4,9 +4,9 @@ import math
 
 import cv2
 import numpy as np
-from skimage.morphology import skeletonize
 
 from ..geometry.planes import averaged, blurred, closed, greatest, grown, labelled, shrunk
+from ..geometry.thinning import skeleton_of
 from .regions import reached
 
 FAINTEST = 14  # Of 255.
@@ -43,7 +43,7 @@ def ridges(likely: np.ndarray) -> np.ndarray:
     xx, yy, xy = (cv2.Sobel(smooth, -1, *order) for order in ((2, 0), (0, 2), (1, 1)))
     bend = cv2.magnitude((xx - yy) / 2, xy) - (xx + yy) / 2
     crests = (bend > np.maximum(0.55 * grown(bend, 5), _RIDGE / 2)) & (likely > 0.7 * _LIKELY)
-    return skeletonize(reached(crests, (bend > _RIDGE) & (likely > _LIKELY)))
+    return skeleton_of(reached(crests, (bend > _RIDGE) & (likely > _LIKELY)))
 
 
 def borne_out(lines: np.ndarray, picture: np.ndarray, pen: float) -> np.ndarray:
@@ -102,7 +102,7 @@ def _measured(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
 
     An outline that is heavy nearly all round sets that width, or else it would be taken for two lines run together.
     """
-    middle = skeletonize(ink)
+    middle = skeleton_of(ink)
     inside = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
     if not ink.any():
         return middle, inside, 1

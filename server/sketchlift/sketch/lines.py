@@ -6,6 +6,7 @@ import numpy as np
 
 from ..geometry.frames import pixel_centres
 from ..geometry.raster import INK_SIZE, mark
+from ..geometry.thinning import skeleton_of
 
 
 @dataclass(frozen=True)
@@ -99,9 +100,8 @@ def trace(ink: np.ndarray) -> Lines:
     # Imported here, since a server's client needs Lines, and should not wait for these.
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components, depth_first_order
-    from skimage.morphology import skeletonize
 
-    skeleton = np.pad(skeletonize(ink), 1)
+    skeleton = np.pad(skeleton_of(ink), 1)
     side, flat = len(skeleton), skeleton.ravel()
     cells = np.flatnonzero(flat)
     count, pairs = len(cells), []

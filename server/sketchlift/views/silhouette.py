@@ -1,10 +1,10 @@
 """The outline of the result: the network's mask, held to the ink."""
 
 import numpy as np
-from skimage.morphology import skeletonize
 
 from ..geometry.planes import averaged, blurred, depth_in, grown, labelled, signed_distance
 from ..geometry.raster import INK_SIZE
+from ..geometry.thinning import skeleton_of
 from ..sketch.regions import enclosed, means_by, rooms
 
 _CORNER = 5  # Pixels at INK_SIZE. So much of the end of a gap is not widened, or each corner would get a round notch.
@@ -35,7 +35,7 @@ def silhouette(mask: np.ndarray, ink: np.ndarray, pen: float, thinnest: float) -
 def _spine(distance: np.ndarray, region: np.ndarray, least: float, trim: int = 0) -> np.ndarray:
     """The region's middle line, wherever its radius is below `least`, less about `trim` pixels at each loose end."""
     # Only the rim of a thick part is thinned, since the work grows with the thickness.
-    spine, window = skeletonize(region & (distance < least + 6 / len(region))), 2 * trim + 1
+    spine, window = skeleton_of(region & (distance < least + 6 / len(region))), 2 * trim + 1
     return spine & (averaged(spine.astype(np.float32), window) * window > 0.9) & (grown(distance, 5) < least)
 
 
