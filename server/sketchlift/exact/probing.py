@@ -15,4 +15,4 @@ def probes_of(cloud: PointCloud, solid: Volume) -> PointCloud:
     areas = np.cumsum(1 / np.abs(cloud.normals).sum(1).clip(1))
     points = cloud.points[np.unique(areas.searchsorted(np.linspace(0, areas[-1], _PROBES)))].astype(float)
     # A normal over two voxels is free of the grid's steps.
-    return PointCloud(points, unit(-solid.at(points[:, None] + solid.voxel * _CORNERS) @ _CORNERS))
+    return PointCloud(points, unit(-solid.at(points[:, None] + 0.5 * solid.voxel * _CORNERS) @ _CORNERS))

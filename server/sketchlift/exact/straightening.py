@@ -35,16 +35,19 @@ def straightening(surface: PointCloud, lens: Lens) -> tuple[Bend, Bend]:
     points, normals = surface.points, surface.normals
     first = unit(np.cross(normals, [0.3, 0.9, 0.1]))
     tangents = np.stack([first, np.cross(normals, first)], 1)
-    rates = (_terms(points[:, None] + 1e-4 * tangents) - _terms(points)[:, None]) * 1e4
+    rates = (_terms(points[:, None] + 1e-4 * np.eye(3)) - _terms(points)[:, None]) * 1e4
     weights = np.where(normals[:, 2] > 0, 1, 0.15) / len(points) / _NOISE**2
     inverse, coefficients = np.linalg.inv(lens.matrix), np.zeros(len(_POWERS))
     for reach in _REACHES:
         # The canvas normals of the three planes of the object frame that pass through each point.
         planes = inverse[:3, :3] - lens.unproject(Bend(coefficients)(points))[:, :, None] * inverse[3, :3]
-        planes /= np.linalg.norm(planes, axis=2, keepdims=True)
-        misses = planes @ tangents.transpose(0, 2, 1) + planes[:, :, 2:] * (rates @ coefficients)[:, None]
-        nearest = np.arange(len(points)), (misses**2).sum(2).argmin(1)
-        miss, slopes = misses[nearest], (planes[nearest][:, 2, None, None] * rates).reshape(-1, len(_POWERS))
+        # They are taken back through the bend. Unless they are then of unit length, squashing it all would fit best.
+        unbent = planes + planes[:, :, 2:] * (rates @ coefficients)[:, None]
+        lengths = np.linalg.norm(unbent, axis=2, keepdims=True)
+        nearest = np.arange(len(points)), (np.abs(unbent @ normals[:, :, None]) / lengths)[..., 0].argmax(1)
+        wanted, turning = (unbent / lengths)[nearest], (planes[:, :, 2:] / lengths)[nearest][:, None] * rates
+        miss = np.einsum("nti,ni->nt", tangents, wanted)
+        slopes = ((tangents - miss[:, :, None] * wanted[:, None]) @ turning).reshape(-1, len(_POWERS))
         weighted = slopes.T * np.repeat(weights / (1 + dots(miss, miss) / reach**2) ** 2, 2)
         hessian = weighted @ slopes + np.eye(len(_POWERS)) / _DOUBT**2
         coefficients -= np.linalg.solve(hessian, weighted @ miss.ravel() + coefficients / _DOUBT**2)
