@@ -1,16 +1,14 @@
 """A drawing that is square on, whose every outer area is the end of an extrusion."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
-from ..geometry.frames import pixel_centres
 from ..geometry.planes import grown, labelled, shrunk, spread
 from ..geometry.raster import mark
 from ..sketch.regions import enclosed
 from .candidates import EDGE_PRICE
 from .circles import TREAD, circles_in
+from .depths import PIXELS, outer_share, parts_behind, stepped
 from .evidence import Evidence
 from .forms import Extrusion, Form, Lathe, plane_of
 from .ink import Ink
@@ -21,20 +19,6 @@ from .rooms import PIXEL, SIZE, outlines_of
 
 _MOST_PARTS = 12
 _OUTER = 0.22  # An area with this share of its rim on the outline is a part. Others are marks on one.
-_LEDGE = 0.06  # Two parts that meet differ in depth by up to this much, so that the line between them shows.
-_PIXELS = np.stack(np.meshgrid(*2 * [pixel_centres(SIZE).astype(float)]), -1)
-
-
-@dataclass
-class _Part:
-    """Its [row, column] `area`, and the (low, high) `levels` of each stretch of solid behind that."""
-
-    area: np.ndarray
-    levels: list[np.ndarray]
-
-    @property
-    def depth(self) -> float:
-        return float(np.ptp(self.levels))
 
 
 def elevation(evidence: Evidence, ink: Ink) -> Model | None:
@@ -43,13 +27,13 @@ def elevation(evidence: Evidence, ink: Ink) -> Model | None:
     walls = mark(ink.lines.subdivided(PIXEL / 2).points, SIZE)
     shown = _silhouette(walls, evidence.shown(SIZE))
     shown = grown(shrunk(shown, 3), 3)  # A line that overshoots would be a blade.
-    discs = [(c, r, np.linalg.norm(_PIXELS - c, axis=2) < r + PIXEL) for c, r in circles_in(ink.points, ink)]
-    discs = [each for each in discs if _outer_share(each[2], shown) > _OUTER]
+    discs = [(c, r, np.linalg.norm(PIXELS - c, axis=2) < r + PIXEL) for c, r in circles_in(ink.points, ink)]
+    discs = [each for each in discs if outer_share(each[2], shown) > _OUTER]
     round_ = np.logical_or.reduce([np.zeros_like(shown), *(area for _, _, area in discs)])
     areas = _outer_areas(walls, shown, round_)
     if not 0 < len(areas) + len(discs) <= _MOST_PARTS:
         return None
-    parts = _stepped([_Part(area, _levels(area, evidence, axis)) for area in areas])
+    parts = stepped([part for area in areas for part in parts_behind(area, evidence)])
 
     def in_plane(points: np.ndarray) -> np.ndarray:
         return lens.onto(points, axis, 0)[:, plane_of(axis)]
@@ -69,7 +53,7 @@ def elevation(evidence: Evidence, ink: Ink) -> Model | None:
         forms += [Extrusion(profile, axis, levels) for levels in part.levels]
     for centre, radius, area in discs:
         hosts = [part for part in parts if (grown(area, 3) & part.area).any()]
-        span = max([part.levels for part in hosts] or [_levels(area, evidence, axis)], key=np.ptp)
+        span = max((part.levels for part in hosts or parts_behind(area, evidence)), key=np.ptp)
         forms += _round_part(in_plane(centre[None])[0], radius, axis, np.min(span), np.max(span), bool(hosts))
     return Model(tuple(forms), lens)
 
@@ -103,7 +87,7 @@ def _outer_areas(walls: np.ndarray, shown: np.ndarray, round_: np.ndarray) -> li
     sizes = np.bincount(rooms.ravel())
     rooms = spread(rooms, (rooms > 0) & (sizes[rooms] > 10)) * grown(shrunk(shown & ~round_, 3), 3)
     areas = [rooms == k for k in np.argsort(-sizes)[: 4 * _MOST_PARTS] if k and sizes[k] > 10]
-    outer = [_outer_share(area, shown) > _OUTER for area in areas]
+    outer = [outer_share(area, shown) > _OUTER for area in areas]
     outer = outer if any(outer) else [k == 0 for k in range(len(areas))]
     parts = [area for area, is_outer in zip(areas, outer) if is_outer]
     for area in [area for area, is_outer in zip(areas, outer) if not is_outer]:
@@ -114,45 +98,6 @@ def _outer_areas(walls: np.ndarray, shown: np.ndarray, round_: np.ndarray) -> li
             both = parts[k] | area
             if k == seams.argmax() or (area.sum() < 3 * parts[k].sum() and _hull(both).sum() < 1.15 * both.sum()):
                 parts[k] = both
-    return parts
-
-
-def _outer_share(area: np.ndarray, shown: np.ndarray) -> float:
-    rim = area & ~shrunk(area, 3)
-    return (rim & ~shrunk(shown, 5)).sum() / max(rim.sum(), 1)
-
-
-def _levels(area: np.ndarray, evidence: Evidence, axis: int) -> list[np.ndarray]:
-    """Where the soft solid is behind most of the area: in one stretch, or in two, as a table's legs are."""
-    points = _PIXELS[core if (core := shrunk(area, 5)).any() else area]
-    points = evidence.lens.onto(points[:: len(points) // 300 + 1], axis, 0)
-    values, ticks = evidence.values.transpose(*plane_of(axis), axis), evidence.ticks(axis)
-    cells = np.round((points - evidence.origin) / evidence.cell).astype(int)[:, plane_of(axis)]
-    share = (values[tuple(cells.clip(0, np.array(values.shape[:2]) - 1).T)] > 0).mean(0)
-    solid = np.pad(share >= 0.45 * share.max(), 1)
-    runs = ticks[0] + evidence.cell * (np.flatnonzero(np.diff(solid)).reshape(-1, 2) - 0.5)
-    low, high = runs[0, 0], runs[-1, 1]
-    middle = 0 if abs(low + high) < 0.25 else (low + high) / 2
-    half, width = (high - low) / 2, 2 * cv2.distanceTransform(area.view(np.uint8), cv2.DIST_L2, 3).max() * PIXEL
-    slender = width < 0.2 and _outer_share(area, evidence.shown(SIZE)) > 0.3
-    if np.diff(runs).sum() < half and (points[:, 1].mean() < 0 or not slender):
-        each = min(np.diff(runs).max(), width) if slender else np.diff(runs).max()
-        return [middle - half + np.array([0, each]), middle + half - np.array([each, 0])]
-    # The network runs a chimney or a shaft all the way through. What sticks out so is as deep as it is wide.
-    return [middle + np.array([-1, 1]) * (width / 2 if slender and half > width else half)]
-
-
-def _stepped(parts: list[_Part]) -> list[_Part]:
-    """Of two parts that meet and are about as deep, the one that overhangs the other is made the deeper."""
-    for number, part in enumerate(parts):
-        for other in parts[:number]:
-            seam = np.argwhere(grown(part.area, 3) & other.area)
-            if len(seam) and len(part.levels) == len(other.levels) == 1:
-                ledge = min(_LEDGE, 0.25 * min(part.depth, other.depth))
-                if abs(part.depth - other.depth) < 2 * ledge:
-                    along = int(np.ptp(seam, axis=0).argmax())
-                    wide, narrow = sorted((part, other), key=lambda each: -each.area.any(1 - along).sum())
-                    wide.levels = [narrow.levels[0] + [-ledge, ledge]]
     return parts
 
 

@@ -95,6 +95,8 @@ def evidence_of(first: FirstPass, surface: PointCloud, lens: Lens, ink: Ink) -> 
         if alike > (_ALIKE - 0.2 if axis == 0 and first.mirror else _ALIKE):
             # What is hidden is likelier to be as its twin, unless it is beside something that plainly has none.
             lone = grown_cells((values > 0.6) & ~grown_cells(_reflected(solid > -0.9, axis, twin), 1), 3)
+            if lens.facing is not None:
+                lone = lone.any(lens.facing, keepdims=True)
             values = values + (1 - sure) * ~lone * (_reflected(values, axis, twin) - values) * 0.6
             centre[axis] = origin[axis] + cell * twin / 2
             mirrors.append(axis)
