@@ -10,7 +10,7 @@ from ..geometry.planes import blurred, depth_in, grown, labelled, shrunk
 from ..geometry.raster import INK_SIZE, cells_of, mark
 from ..geometry.volume import Volume
 from .ink import Ink
-from .judging import spare_ink
+from .judging import slack_of, spare_ink
 from .model import Model, Solid
 from .rooms import SIZE, rooms_of
 
@@ -84,7 +84,8 @@ def overlay_of(model: Model, soft: Volume, ink: Ink, given: np.ndarray | None = 
     ahead = np.where(covered & shown, soft_front + shift - front, 0)
 
     rooms, foreign = _rooms(model, shown, at, ink)
-    parts, misfit = _beyond(depth_in(~covered) * shown * soft.voxel, foreign[rooms], at, ink, soft.voxel)
+    past = depth_in(~covered) * shown * soft.voxel
+    parts, misfit = _beyond(past, foreign[rooms], at, ink, soft.voxel, slack_of(model.draft, ink))
     # A part hides the model where its area in the drawing runs on over it, or else stands well out from it.
     foreign &= (_shares(rooms, parts, shown) > 0.2) | (_shares(rooms, ahead > _STANDS_OUT, shown) > 0.6)
     parts |= grown(foreign[rooms], 3) & (ahead > 0.02)
@@ -121,8 +122,13 @@ def _smoothed(values: np.ndarray, trust: np.ndarray, voxel: float) -> np.ndarray
     return total / (weight + 1e-12)
 
 
-def _beyond(past: np.ndarray, foreign: np.ndarray, at: np.ndarray, ink: Ink, voxel: float) -> tuple[np.ndarray, float]:
-    """The parts among what lies `past` the model by some distance, and how far the rest does."""
+def _beyond(
+    past: np.ndarray, foreign: np.ndarray, at: np.ndarray, ink: Ink, voxel: float, slack: float
+) -> tuple[np.ndarray, float]:
+    """The parts among what lies `past` the model by some distance, and how far the rest does.
+
+    The less `slack` the hand needs, the smaller a part with lines of its own may be, such as a foot or a knob.
+    """
     # A thin strip along the model's edge would string parts together, and is left out first.
     pieces, count = labelled(past > _SHAKE, 8)
     parts, misfit = np.zeros_like(foreign), 0.0
@@ -132,7 +138,7 @@ def _beyond(past: np.ndarray, foreign: np.ndarray, at: np.ndarray, ink: Ink, vox
             continue  # The network has made it up, or it is the root of a stick.
         width = voxel * np.bincount(labelled(grown(seam, 3), 8)[0][seam], minlength=1).max()
         own_area = foreign[piece].mean() > 0.6 or not seam.any() or np.mean(ink.gaps(at[seam]) < 0.06) > 0.85
-        if reach > _SMALLEST_PART and (reach > _SLENDER * width or (own_area and reach > 1.5 * _SMALLEST_PART)):
+        if reach > max(_SMALLEST_PART, _SLENDER * width) or (own_area and reach > 4.5 * slack - 0.05):
             parts |= piece
         else:
             misfit = max(misfit, reach)

@@ -34,7 +34,7 @@ _MISFIT, _LOPSIDED, _DEPARTURE = 0.105, 0.13, 0.055  # The most that outlines ma
 _MOST_BESIDE = 0.05  # The share of the ink that may lie off the model.
 _MOST_UNCOVERED, _MOST_DEEPER = 0.03, 0.25  # Shares of the silhouette: missed, and at another depth than the soft one.
 _OTHER_DEPTH = 0.12
-_FEW_GROOVES, _MOST_GROOVES = 0.12, 0.35  # Shares of the ink. More than a few need a model with few stray lines.
+_FEW_GROOVES, _MOST_GROOVES = 0.12, 0.55  # Shares of the ink. More than a few need a model with few stray lines.
 _PLAINLY_RIGHT = 0.07
 _NEAR = 0.012  # To an outline that is meant.
 _MOST_UNPAINTED, _MOST_UNROUND = 0.003, 0.008  # Shares of its area that may be further off.
@@ -153,7 +153,7 @@ def keeps_the_lines(model: Model, plain: Model, evidence: Evidence, ink: Ink) ->
         return False
     left = (spare_ink(model, ink, 1.3) & ~ink.outer).mean()
     most = np.clip(_CONFUSED / (stray_share(plain.draft, ink) + 1e-9), _FEW_GROOVES, _MOST_GROOVES)
-    return bool(left < most or (left < 1.6 * _MOST_GROOVES and _is_the_soft_solid(plain, evidence)))
+    return bool(left < most or (left < _MOST_GROOVES and _is_the_soft_solid(plain, evidence)))
 
 
 def keeps_the_others_lines(model: Model, first: FirstPass) -> bool:
