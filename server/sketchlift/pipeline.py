@@ -43,8 +43,8 @@ from .wire.data import Mesh, Options, PointCloud, Result
 
 Progress = Callable[[str], None]
 
-# For most things, and for those that are broad and plain.
-_VOXELS_ACROSS = {"preview": (72, 72), "standard": (116, 100), "high": (192, 192)}
+# For paint, for most things, and for those that are broad and plain.
+_VOXELS_ACROSS = {"preview": (72, 72, 72), "standard": (128, 116, 100), "high": (192, 192, 192)}
 _BROAD, _PLAIN = 1 / 8, 0.03  # Shares of the canvas: the least that it covers, and the most that its ink does.
 _VARIANTS_FUSED = {"preview": 0, "standard": 0, "high": 4}
 
@@ -114,7 +114,7 @@ def three_stages(
         labelling = labelled(category)
         template = template_of(labelling.samples, labelling.category, labelling.labels)[0]
     sketch = settled(sketch, reading.mask)
-    voxel = voxel_for(options, _is_broad_and_plain(sketch, reading))
+    voxel = voxel_for(options, _coarseness(sketch, reading))
     return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel, others)
 
 
@@ -122,10 +122,10 @@ def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:
     return (solve_screened if options.solver == "screened" else solve_on_grid)(cloud, voxel)
 
 
-def voxel_for(options: Options, broad_and_plain: bool = False) -> float:
-    return 2 / _VOXELS_ACROSS[options.quality][broad_and_plain]
+def voxel_for(options: Options, coarseness: int = 0) -> float:
+    return 2 / _VOXELS_ACROSS[options.quality][coarseness]
 
 
-def _is_broad_and_plain(sketch: Sketch, reading: Reading) -> bool:
-    """Time grows with the surface. A fine grid pays on slim things, on many lines, and at the edge of paint."""
-    return bool(reading.mask.mean() > _BROAD and sketch.ink.mean() < _PLAIN and sketch.cover is None)
+def _coarseness(sketch: Sketch, reading: Reading) -> int:
+    """Time grows with the surface. A fine grid pays most at the edge of paint, then on slim things and many lines."""
+    return 0 if sketch.cover else 2 if reading.mask.mean() > _BROAD and sketch.ink.mean() < _PLAIN else 1
