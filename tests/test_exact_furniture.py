@@ -31,11 +31,17 @@ def test_a_table_that_is_drawn_square_on_has_four_legs_and_a_whole_top(strokes):
     assert (legs, tops) == (4, 1) and depth > 0.3 * width and len(mesh.faces) < 200
 
 
-def test_a_chair_in_one_outline_has_four_legs_and_a_whole_seat():
+def test_a_chair_in_one_outline_has_four_legs_a_whole_seat_and_a_back():
     outline = [(0, 0), (1, 0), (1, 8), (8, 8), (8, 17), (7, 17), (7, 9.3), (1, 9.3), (1, 17), (0, 17), (0, 0)]
     mesh = exact([outline], frame="sketch", category="chair")
     (legs, _), (seats, (width, depth)) = slice_at(mesh, 0.2), slice_at(mesh, 0.49)
     assert (legs, seats) == (4, 1) and depth > 0.6 * width
+    assert slice_at(mesh, 0.95)[0] == 1
+
+
+def test_a_ladder_is_exact_with_every_rung():
+    rungs = [oblong(1, y, 6, y + 0.8) for y in (3, 7, 11, 15)]
+    assert as_trimesh(exact([oblong(0, 0, 1, 20), oblong(6, 0, 7, 20), *rungs])).euler_number == 2 - 2 * 3
 
 
 @pytest.mark.parametrize("elevation", [15, 25, 35])

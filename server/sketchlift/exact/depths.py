@@ -54,13 +54,16 @@ def parts_behind(area: np.ndarray, evidence: Evidence) -> list[Part]:
         # The network runs a chimney or a shaft all the way through. What sticks out so is as deep as it is wide.
         return [Part(area, [middle + np.array([-1, 1]) * width / 2 if may_stick_out and half > width else whole])]
 
-    through = np.zeros_like(area)
+    post = 2 * np.percentile(depth_in(area)[core][paired], 95) * PIXEL
+    post = min(post if post < _SLENDER else np.median(lengths[paired]) / 2, half / 2)
+    through, rows = np.zeros_like(area), np.flatnonzero(shown.any(1))
     through[core] = met & ~paired
     through = spread(through, core) & area
-    posts = 2 * np.percentile(depth_in(area)[area & ~through], 95) * PIXEL
-    each = min(np.median(lengths[paired]) / 2, half / 2) if posts > _SLENDER else min(posts, half / 2)
-    ends = [whole[0] + np.array([0, each]), whole[1] - np.array([each, 0])]
-    return [Part(area, ends), *(Part(board, [whole]) for board in _boards(through, area, each))]
+    # The network often leaves the rail between a chair's posts half made.
+    if evidence.first.category == "chair" and area[rows[-1] - 2 :].any():
+        through |= area & (np.arange(SIZE) > np.quantile(rows, 0.8))[:, None]
+    ends = [whole[0] + np.array([0, post]), whole[1] - np.array([post, 0])]
+    return [Part(area, ends), *(Part(board, [whole]) for board in _boards(through, area, post))]
 
 
 def stepped(parts: list[Part]) -> list[Part]:
@@ -100,7 +103,8 @@ def _boards(through: np.ndarray, area: np.ndarray, post: float) -> list[np.ndarr
         piece = strongest(grown(shrunk(through, 3), 3) - 0.5)
         if piece is None or piece.sum() < 0.4 * (post / PIXEL) ** 2:
             break
-        rows, columns = (piece.sum(axis) > 0.55 * piece.sum(axis).max() for axis in (1, 0))
+        rows = piece.sum(1) > 0.55 * piece.sum(1).max()
+        columns = piece[rows].mean(0) > 0.55 * piece[rows].mean(0).max()
         boards.append(area & np.outer(rows, columns))
         through = through & ~shrunk(boards[-1], 3) & ~(piece & ~grown(shrunk(piece & ~boards[-1], 5), 9))
     return [board for board in boards if board.any()]

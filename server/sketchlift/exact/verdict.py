@@ -105,6 +105,7 @@ def is_hopeless(main: Model, evidence: Evidence, ink: Ink) -> bool:
 
 def is_only_traced(model: Model, ink: Ink) -> bool:
     """Whether extrusions just trace the ink: into hairs or bits, or with few level, plumb, round or mirrored edges."""
+    is_shaky = stray_share(model.draft, ink) + spare_ink(model, ink).mean() > _PLAINLY_RIGHT
     regular = total = 0.0
     bits = set()
     for profile in (form.profile for form in model.forms if isinstance(form, Extrusion)):
@@ -112,13 +113,13 @@ def is_only_traced(model: Model, ink: Ink) -> bool:
         opened = section.offset(-_HAIR / 2).offset(_HAIR / 2, JoinType.Miter, 6)
         if opened.is_empty() or np.abs(np.subtract(section.bounds(), opened.bounds())).max() > 4 * _HAIR:
             return True
-        bits |= {section.bounds()} if section.area() < _BIT and HALF not in profile.types else set()
+        is_meant = HALF in profile.types or (profile.is_rectangle and not is_shaky)  # As a wheel is, or a rung.
+        bits |= {section.bounds()} if section.area() < _BIT and not is_meant else set()
         corners = profile.edges[:, :2]
         lengths = np.hypot(*(corners[profile.following] - corners).T)
         offsets = np.sort(corners - corners.mean(0), 0)
         mirrored = np.abs(offsets + offsets[::-1]).max(0).min() < 0.01
         regular, total = regular + lengths @ (mirrored | ~np.isin(profile.types, (LINE, ARC))), total + lengths.sum()
-    is_shaky = stray_share(model.draft, ink) + spare_ink(model, ink).mean() > _PLAINLY_RIGHT
     return len(bits) > _MOST_BITS or (regular < total / 2 and is_shaky)
 
 
