@@ -11,7 +11,8 @@ import sketchlift
 from sketchlift.asset.decimation import decimated
 from sketchlift.geometry.crossings import crossing
 from sketchlift.geometry.marching import marching_cubes
-from sketchlift.geometry.planes import shrunk
+from sketchlift.geometry.planes import blurred, labelled, shrunk
+from sketchlift.geometry.thinning import skeleton_of
 from sketchlift.geometry.volume import THINNEST, Volume, voxel_pieces, voxels_of
 from sketchlift.solid.hidden import without_doubtful_layers
 from sketchlift.surface.contour import contoured
@@ -195,3 +196,15 @@ def test_the_rim_lies_on_the_outer_side_of_the_pen_at_its_tips_and_in_its_notche
 def test_a_thing_that_is_drawn_from_the_front_faces_forward():
     turn = sketchlift.reconstruct(example("bear"), frame="sketch", symmetry="off", category="human").to_upright
     assert turn[:3, :3] == pytest.approx(np.eye(3))
+
+
+@pytest.mark.parametrize("blur", [0.5, 1, 2.5])
+def test_thinning_keeps_every_piece_and_hole_and_leaves_only_lines(blur):
+    def counts(mask):
+        return labelled(mask, 8)[1], labelled(~np.pad(mask, 1))[1]
+
+    for noise in np.random.default_rng(0).random((10, 80, 90)):
+        mask = blurred(noise, blur) > 0.51
+        middle = skeleton_of(mask)
+        assert counts(middle) == counts(mask) and not (middle & ~mask).any()
+        assert not shrunk(middle, 3).any() and skeleton_of(middle).sum() > 0.99 * middle.sum()

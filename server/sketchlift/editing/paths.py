@@ -127,7 +127,8 @@ def _joined(lines: list[np.ndarray]) -> list[np.ndarray]:
         ends, sizes = np.concatenate([line[[0, -1]] for line in lines]), np.repeat([_size(each) for each in lines], 2)
         owner, gaps = np.arange(len(ends)) // 2, cdist(ends, ends)
         gaps[(owner[:, None] >= owner) | (gaps > _GAP * (sizes[:, None] + sizes))] = np.inf
-        a, b = np.unravel_index(gaps.argmin(), gaps.shape)
+        # Where three meet, as at the tip of a sharp horn, the two longest are its sides.
+        a, b = np.unravel_index((gaps - 1e-6 * (sizes[:, None] + sizes)).argmin(), gaps.shape)
         if gaps[a, b] == np.inf:
             break
         first, second = lines[a // 2][:: 1 if a % 2 else -1], lines.pop(b // 2)[:: -1 if b % 2 else 1]

@@ -29,7 +29,8 @@ def joined(solid: Volume, neck: float = 0.3) -> Volume:
         shadow = np.zeros_like(covered)
         shadow[own[:, 0], own[:, 1]] = True
         extent = max(*np.ptp(own[:, :2], axis=0), own[:, 3].max() - own[:, 2].min() - 1)
-        if rank < _MOST_PIECES and ((shadow & ~covered).sum() > 3 or extent * solid.voxel > _LIMB):
+        counts = not rank or (shadow & ~covered).sum() > 3 or extent * solid.voxel > _LIMB
+        if counts and rank < _MOST_PIECES:
             covered |= ndimage.maximum_filter(shadow, 3)
             groups.setdefault(drawn_as[tuple(own[0, :2])], []).append(own)
         else:
