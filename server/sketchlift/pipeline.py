@@ -43,7 +43,7 @@ from .wire.data import Mesh, Options, PointCloud, Result
 
 Progress = Callable[[str], None]
 
-# For paint, for most things, and for those that are broad and plain.
+# For paint or several drawings, for most things, and for those that are broad and plain.
 _VOXELS_ACROSS = {"preview": (72, 72, 72), "standard": (128, 116, 100), "high": (192, 192, 192)}
 _BROAD, _PLAIN = 1 / 8, 0.03  # Shares of the canvas: the least that it covers, and the most that its ink does.
 _VARIANTS_FUSED = {"preview": 0, "standard": 0, "high": 4}
@@ -127,5 +127,7 @@ def voxel_for(options: Options, coarseness: int = 0) -> float:
 
 
 def _coarseness(sketch: Sketch, reading: Reading) -> int:
-    """Time grows with the surface. A fine grid pays most at the edge of paint, then on slim things and many lines."""
-    return 0 if sketch.cover else 2 if reading.mask.mean() > _BROAD and sketch.ink.mean() < _PLAIN else 1
+    """Time grows with the surface. A fine grid pays most on sure outlines, then on slim things and many lines."""
+    if sketch.cover or sketch.others:
+        return 0
+    return 2 if reading.mask.mean() > _BROAD and sketch.ink.mean() < _PLAIN else 1
