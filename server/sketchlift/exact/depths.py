@@ -44,7 +44,8 @@ def parts_behind(area: np.ndarray, evidence: Evidence) -> list[Part]:
     may_stick_out = is_slender and is_spur and evidence.first.category not in _OF_BOARDS
 
     low, high = np.median(edges[solid[met].argmax(1)]), np.median(edges[::-1][solid[met, ::-1].argmax(1)])
-    if evidence.lens.facing in evidence.mirrors:  # What lies to one side has a twin, though the network may miss it.
+    # What lies wholly to one side has a twin, though the network may miss it.
+    if low * high > 0 and evidence.lens.facing in evidence.mirrors:
         low, high = min(low, -high), max(high, -low)
     middle, half = 0 if abs(low + high) < 0.25 else (low + high) / 2, (high - low) / 2
     whole, lengths = middle + np.array([-half, half]), evidence.cell * solid.sum(1)
@@ -106,5 +107,6 @@ def _boards(through: np.ndarray, area: np.ndarray, post: float) -> list[np.ndarr
         rows = piece.sum(1) > 0.55 * piece.sum(1).max()
         columns = piece[rows].mean(0) > 0.55 * piece[rows].mean(0).max()
         boards.append(area & np.outer(rows, columns))
-        through = through & ~shrunk(boards[-1], 3) & ~(piece & ~grown(shrunk(piece & ~boards[-1], 5), 9))
+        limbs = grown(shrunk(piece & ~boards[-1], 5), 9)  # Such as a back on a seat. The rest of it is only ragged.
+        through = through & ~shrunk(boards[-1], 3) & (limbs | ~piece)
     return [board for board in boards if board.any()]

@@ -14,5 +14,5 @@ def probes_of(cloud: PointCloud, solid: Volume) -> PointCloud:
     """Evenly spread by area, from the `cloud` that has a point wherever an edge of the solid's grid crosses zero."""
     areas = np.cumsum(1 / np.abs(cloud.normals).sum(1).clip(1))
     points = cloud.points[np.unique(areas.searchsorted(np.linspace(0, areas[-1], _PROBES)))].astype(float)
-    # A normal over two voxels is free of the grid's steps.
+    # A normal over one voxel is free of the grid's steps. Any wider, it would reach through a thin plate, and lean.
     return PointCloud(points, unit(-solid.at(points[:, None] + 0.5 * solid.voxel * _CORNERS) @ _CORNERS))

@@ -1,4 +1,4 @@
-"""Thinning a raster to its middle lines. Only set pixels are visited, which takes a third of skimage's time."""
+"""Thinning a raster to its middle lines. Only set pixels are visited, so ink takes a third of skimage's time."""
 
 from functools import cache
 
