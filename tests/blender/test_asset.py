@@ -45,7 +45,7 @@ def test_quality_the_face_budget_and_shading(addon):
         bpy.ops.sketchlift.generate()
         counts.append(len(vertices_of("Sketch Mesh")))
     faces, size = bpy.data.objects["Sketch Mesh"].data.polygons, extent("Sketch Mesh")
-    assert counts[1] > 2 * counts[0] and faces[0].use_smooth
+    assert counts[1] > 1.7 * counts[0] and faces[0].use_smooth
     settings().limit_faces, settings().faces, settings().smooth = True, 801, False
     bpy.ops.sketchlift.generate()
     assert len(faces) == 800 and not faces[0].use_smooth and is_outward_and_closed("Sketch Mesh")

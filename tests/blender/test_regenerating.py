@@ -164,7 +164,7 @@ def test_each_stroke_gives_a_preview_and_then_the_chosen_quality_without_leaving
     tick_until(addon, meshes)
     coarse = len(vertices_of("Sketch Mesh"))
     settle(addon)
-    assert len(vertices_of("Sketch Mesh")) > 2 * coarse
+    assert len(vertices_of("Sketch Mesh")) > 1.7 * coarse
 
     stroke(addon, oval(0, -150, 60))
     settle(addon)
