@@ -22,6 +22,7 @@ from .rooms import drawn_end, rooms_of
 from .sweep import Sweep
 from .tidying import tidied
 from .tracing import SMALL
+from .turning import as_outlined
 from .verdict import is_hopeless
 
 _MOST_PIECES = 9  # A thing that needs more is not simple enough to be trusted. In doubt, half as many are tried.
@@ -97,6 +98,10 @@ def _main(candidates: list[Candidate], cover: Cover, ink: Ink) -> Model:
         if ink.hidden is not None:  # Another layer may hide much of a plain slab.
             slab = replace(form, profile=rectangle(*np.quantile(form.profile.points(16), [0, 1], axis=0)))
             candidates.append(Candidate(slab, candidates[0].gathers))
+    if isinstance(best := candidates[0].form, Lathe) and best.axis == 1 and lens.facing in (0, 2):
+        candidates += [
+            Candidate(each, candidates[0].gathers) for each in as_outlined(best, evidence) if each.is_sound()
+        ]
     trials = []
     for each in candidates:
         twins, cells = cover.with_twins(each.form)

@@ -14,6 +14,7 @@ from .ink import Ink
 from .lens import Lens
 from .straightening import STRAIGHT, Bend, straightening
 
+MEANT_ROUND = ("lamp", "vessel")
 FAR = -3.0  # A canvas z that is behind everything.
 HIDDEN = 0.3  # How much a guess at what the drawing hides counts, against what it shows.
 _CELLS = 100_000
@@ -50,7 +51,7 @@ class Evidence:
 
     @property
     def is_meant_round(self) -> bool:
-        return self.first.category in ("lamp", "vessel")
+        return self.first.category in MEANT_ROUND
 
     def shown(self, size: int) -> np.ndarray:
         """The silhouette, as a [row, column] raster of the canvas."""

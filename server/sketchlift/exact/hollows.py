@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from manifold3d import CrossSection
 
+from ..geometry.planes import labelled
 from .evidence import Evidence
 from .forms import Lathe
 from .ink import Ink, around
@@ -16,6 +17,7 @@ from .tracing import half_of, traced_from_axis
 _WALL, _THINNEST = 0.055, 0.035  # Where the rim is drawn as one line; and the least.
 _PRICE = 1e-6  # Of an edge. The inside follows the outside closely, or it would break through.
 _SUNKEN = 0.08
+_EDGE_ON = 0.2  # The sine of the steepest view from above in which a mouth may pass for a line.
 
 
 def hollowed(model: Model, evidence: Evidence, ink: Ink) -> Model | None:
@@ -33,7 +35,9 @@ def hollowed(model: Model, evidence: Evidence, ink: Ink) -> Model | None:
     near = outline[outline[:, 1] > top - _SUNKEN]
     outer, level = near[(near @ [1, 1.5]).argmax()]
     rim = _drawn_rim(model, ink, lathe, level, outer)
-    if outer < 2 * _WALL or not (rim or _is_open(evidence, lathe, top)):
+    if outer < 2 * _WALL or not (
+        rim or _is_open(evidence, lathe, top) or _is_a_cup(model, evidence, ink, outer, level)
+    ):
         return model
     wall = float(np.clip(rim or _WALL, _THINNEST, 0.4 * (top - low)))
     halves = CrossSection([outline]) + CrossSection([outline[::-1] * [-1, 1]])
@@ -65,6 +69,18 @@ def _drawn_rim(model: Model, ink: Ink, lathe: Lathe, top: float, outer: float) -
         return 0
     sectors = np.unique(np.angle(spokes[np.abs(np.abs(spokes) - inner) < 0.15 * outer]) // (np.pi / 4))
     return float(outer - inner) if len(sectors) >= 4 else 0
+
+
+def _is_a_cup(model: Model, evidence: Evidence, ink: Ink, outer: float, level: float) -> bool:
+    """A vessel whose top is out of sight is open if it has a broad mouth, and either flares or has a handle."""
+    lathe = model.forms[0]
+    assert isinstance(lathe, Lathe)
+    low, top = np.quantile(lathe.profile.edges[:, 1], [0, 1])
+    if evidence.first.category != "vessel" or model.lens.turn[2, 1] > _EDGE_ON:
+        return False
+    walls = lathe.wall(np.linspace(0.85 * low + 0.15 * top, level - 0.01, 16))
+    has_handle = labelled(ink.outline <= 0)[1] > 1
+    return bool(outer > 0.4 * walls.max() and (has_handle or outer > 1.2 * walls.min()))
 
 
 def _is_open(evidence: Evidence, lathe: Lathe, top: float) -> bool:

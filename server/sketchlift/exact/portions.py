@@ -23,12 +23,16 @@ _GAP = 11  # In pixels: the widest in an outline that still closes it.
 
 @dataclass(frozen=True)
 class Portion:
-    """What lies in the bool raster `region`: its `ink`, its soft solid in `first`, and the `cloud` on that."""
+    """What lies in the bool raster `region`: its `ink`, its soft solid in `first`, and the `cloud` on that.
+
+    If it `is_boxy`, its lines say more of its shape than that solid does.
+    """
 
     ink: Ink
     first: FirstPass
     cloud: PointCloud
     region: np.ndarray
+    is_boxy: bool = False
 
     def within(self, region: np.ndarray, inked: np.ndarray) -> "Portion":
         """With the ink that (N,) `inked` picks."""
@@ -39,7 +43,7 @@ class Portion:
         first = replace(self.first, solid=replace(solid, values=np.minimum(solid.values, limit)), visible=layer)
         kept = region[cells_of(self.cloud.points, INK_SIZE)]
         cloud = PointCloud(self.cloud.points[kept], self.cloud.normals[kept])
-        return Portion(self.ink.only(inked), first, cloud, region & self.region)
+        return Portion(self.ink.only(inked), first, cloud, region & self.region, self.is_boxy)
 
     def less(self, sticks: list[Lines]) -> "Portion":
         if not sticks:

@@ -33,6 +33,7 @@ from .probing import probes_of
 from .remainder import remainder_of
 from .spokes import with_spokes_and_spines
 from .sticks import with_sticks
+from .truing import trued
 from .uniting import Lighten, is_in_pieces, united
 from .verdict import (
     borne_out,
@@ -49,6 +50,7 @@ from .verdict import (
 
 _ONLY: dict[str, type[Form]] = {"lathe": Lathe, "extrude": Extrusion}
 _INK_POINTS = (10, 5000)  # A drawing with more is a scribble, and would only be slow to fail.
+_BOXES = ("building", "furniture")  # One that had to be squared is a box, however round the network has made it.
 _ROUND = 0.8  # The share of a thing seen square on that a lathe must gather, or else it is taken area by area.
 
 
@@ -62,7 +64,9 @@ def exact_mesh(
 ) -> tuple[Mesh, Lens] | None:
     try:
         with np.errstate(all="ignore"):
-            whole = whole_of(sketch, cloud, first)
+            if found := trued(sketch, first) if len(layers) == 1 else None:
+                (sketch, first), cloud = found, found[1].solid.surface()
+            whole = replace(whole_of(sketch, cloud, first), is_boxy=bool(found) and first.category in _BOXES)
             return _remodelled(sketch, whole, by_layer(whole, layers), options, lighten)
     except (ArithmeticError, LookupError, ValueError, InputError, ManifoldError, cv2.error):
         # Forms can shrink to nothing in many ways, and the soft surface is a right answer to all of them.
@@ -123,18 +127,19 @@ def _fit(
     probes = probes_of(body.cloud, first.solid)
     camera, turned = aligned(first.camera, probes)
     lens = replace(lens, held=True) if lens else lens_for(ink, first.camera, camera, turned, perspective)
-    look = made_look(probes, lens, ink, turned) if cautious else None
-    if cautious and not look:
+    look = "flat" if body.is_boxy or not cautious else made_look(probes, lens, ink, turned)
+    if not look:
         return None
     evidence = evidence_of(first, probes, lens, ink)
     evidence = replace(evidence, mirrors=()) if options.symmetry == "off" else evidence
 
     # Seen square on, a round thing's outline would pass for that of a slab.
     is_round = cautious and lens.facing is not None and (look == "round" or evidence.is_meant_round)
-    if (plain := _plain(evidence, ink, Lathe if is_round else _ONLY.get(surface), cautious)) is None:
+    only = Lathe if is_round else _ONLY.get(surface, Extrusion if body.is_boxy else None)
+    if (plain := _plain(evidence, ink, only, cautious)) is None:
         return None
     plain, overlay = borne_out(plain, evidence, ink) if cautious else plain, None
-    if not has_the_shape(plain, evidence, ink):
+    if not has_the_shape(plain, evidence, ink, body.is_boxy):
         overlay = overlay_of(plain, first.solid, ink)
         ink = overlay.own(ink)
         if cautious and (first.others or not explains_its_part(plain, overlay, evidence, ink)):

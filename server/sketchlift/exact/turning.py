@@ -1,9 +1,12 @@
 """The lathes that best describe a piece of the evidence."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from scipy import ndimage
 
+from ..geometry.planes import sampled
 from ..geometry.vectors import dots
 from .evidence import Evidence
 from .forms import Form, Lathe, plane_of
@@ -43,6 +46,21 @@ def lathes_about(axis: int, piece: Evidence, sides: int = 0, forced: bool = Fals
     field = np.where(region, field, -np.abs(field))
     profiles = _profiles(field, piece.origin[axis], piece.cell, axis == 1 and piece.first.category in _STANDING)
     return [Lathe(profile, axis, centre, sides) for profile in profiles], None if vessel is None else vessel[1]
+
+
+def as_outlined(lathe: Lathe, evidence: Evidence) -> list[Lathe]:
+    """With the profile of the silhouette's narrower side, in a view that is square on.
+
+    The soft solid loses a neck that it has put at another depth than the body.
+    """
+    heights, radii = evidence.ticks(1), (np.arange(int(1 / evidence.cell)) + 0.5) * evidence.cell
+    axis = evidence.lens.project(np.column_stack([0 * heights + lathe.place[1], heights, 0 * heights + lathe.place[0]]))
+    sides = [axis[:, :2] + np.outer(way * radii, [1, 0])[:, None] for way in (1, -1)]
+    insets = sampled(evidence.first.visible.outline, np.reshape(sides, (-1, 2))).reshape(2, len(radii), -1).min(0)
+    field = np.where(np.logical_and.accumulate(insets > 0), insets, -np.abs(insets)) / evidence.cell
+    if not (field > 0).any():
+        return []
+    return [replace(lathe, profile=each) for each in _profiles(field.clip(-1, 1), heights[0], evidence.cell, True)]
 
 
 def hub_of(points: np.ndarray, normals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

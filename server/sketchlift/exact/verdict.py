@@ -64,7 +64,7 @@ def made_look(surface: PointCloud, lens: Lens, ink: Ink, turned: bool) -> Litera
     return "round" if any(np.mean(np.abs(misses) < 0.15) > _LYING for misses in lying) else None
 
 
-def has_the_shape(model: Model, evidence: Evidence, ink: Ink) -> bool:
+def has_the_shape(model: Model, evidence: Evidence, ink: Ink, is_boxy: bool) -> bool:
     """Whether its lines are drawn, it covers the drawing, and it lies about where the soft surface does."""
     solid = model.draft
     # Lines that are not drawn and ink that is not explained, both at once, mean that it is the wrong shape.
@@ -83,13 +83,15 @@ def has_the_shape(model: Model, evidence: Evidence, ink: Ink) -> bool:
     # A drawing that is square on says nothing of depth.
     oblique = model.lens.facing is None or isinstance(model.forms[0], Lathe)
     deeper = np.mean(np.abs(errors - np.median(errors)) > _OTHER_DEPTH * (1 if oblique else 0.6))
-    return bool((oblique and stray + spare < _PLAINLY_RIGHT) or deeper < _MOST_DEEPER)
+    return bool(is_boxy or (oblique and stray + spare < _PLAINLY_RIGHT) or deeper < _MOST_DEEPER)
 
 
 def is_hopeless(main: Model, evidence: Evidence, ink: Ink) -> bool:
     """Whether the main form alone shows that no model of it will pass."""
     solid, loose = main.draft, _may_be_lopsided(main, evidence)
-    if (stray := stray_share(solid, ink)) > 2 * _HOPELESS or ink.overshoot(solid.edges.points).max() > 1.3 * _LOPSIDED:
+    if (stray := stray_share(solid, ink)) > 2 * _HOPELESS or ink.overshoot(solid.edges.points).max() > 1.3 * (
+        _lopsided(main, ink) if loose else _LOPSIDED
+    ):
         return True
     if stray < _PLAINLY_RIGHT * (1.7 if main.lens.ruled else 0.5) or _is_the_soft_solid(main, evidence):
         return False
@@ -97,10 +99,12 @@ def is_hopeless(main: Model, evidence: Evidence, ink: Ink) -> bool:
     stray = stray_share(solid, ink := overlay.own(ink))
     # Where straight lines bear it out, what reaches past it may yet be wheels.
     misfit = overlay.misfit * (not main.lens.ruled or stray > _MISPLACED)
-    if stray > (_LOPSIDED_STRAY if loose else _HOPELESS) or misfit > 1.05 * (_LOPSIDED if loose else _MISFIT):
+    if stray > (_LOPSIDED_STRAY if loose else _HOPELESS) or misfit > 1.05 * (
+        _lopsided(main, ink) if loose else _MISFIT
+    ):
         return True
     # Lines that are not drawn, and ink on it that it does not explain, both at once, mean that it is the wrong shape.
-    return bool(stray * np.mean(spare_ink(main, ink) & ~ink.outer) > _CONFUSED)
+    return bool(stray * np.mean(spare_ink(main, ink) & ~ink.outer) > _CONFUSED * (1 + loose))
 
 
 def is_only_traced(model: Model, ink: Ink) -> bool:
@@ -142,7 +146,9 @@ def explains_its_part(model: Model, overlay: Overlay, evidence: Evidence, ink: I
     if is_elevation or overlay.explained < _LEAST_EXPLAINED * (0.7 if loose else 1):
         return False
     if loose:
-        return stray < _LOPSIDED_STRAY and overlay.misfit < _LOPSIDED and overlay.departure < 1.6 * _DEPARTURE
+        return (
+            stray < _LOPSIDED_STRAY and overlay.misfit < _lopsided(model, ink) and overlay.departure < 1.6 * _DEPARTURE
+        )
     near = overlay.departure < _DEPARTURE or (stray < _PLAINLY_RIGHT and model.lens.ruled and not overlay.parts.any())
     misfit = max(overlay.misfit, ink.overshoot(model.draft.edges.points).max())
     return stray < _MOST_STRAY and misfit < min(_MISFIT, 2.8 * slack_of(model.draft, ink)) and near
@@ -187,6 +193,11 @@ def _is_round(model: Model) -> bool:
 def _may_be_lopsided(model: Model, evidence: Evidence) -> bool:
     """A cup is meant to be round, however unlike its two sides are drawn."""
     return evidence.is_meant_round and _is_round(model)
+
+
+def _lopsided(model: Model, ink: Ink) -> float:
+    """How far the outline of such a thing may be from the drawn one. It is more for a shakier hand."""
+    return max(_LOPSIDED, 4.5 * slack_of(model.draft, ink))
 
 
 def _is_the_soft_solid(model: Model, evidence: Evidence) -> bool:
