@@ -27,6 +27,7 @@ from .solid.contours import drawing_of
 from .solid.surround import view_of
 from .surface.edited import as_canvas_cloud
 from .surface.meshing import mesh_from
+from .surface.polisher import Polisher
 from .variants.network import SketchVAE
 from .variants.puppet import puppet_of
 from .variants.sampling import BOLD, sample
@@ -35,7 +36,7 @@ from .views.sharpener import Sharpener
 from .wire.data import Answer, Drawing, Drawings, Mesh, Options, PointCloud, Rebuilt, Request, Result, Strokes
 from .wire.skeleton import Figure
 
-NETWORKS = (PageNet, Tracer, PartNet, SketchVAE, ViewNet, Sharpener)
+NETWORKS = (PageNet, Tracer, PartNet, SketchVAE, ViewNet, Sharpener, Polisher)
 _NUMPY_THREADS = ThreadpoolController().select(internal_api="openblas")
 
 

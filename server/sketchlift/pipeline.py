@@ -30,8 +30,9 @@ from .solid.surround import view_of
 from .surface.drawn import DrawnSide
 from .surface.fusion import fuse
 from .surface.grid import solve_on_grid
-from .surface.meshing import mesh_as_drawn, rough_mesh
+from .surface.meshing import mesh_as_drawn, polished_mesh, rough_mesh, suits_polisher
 from .surface.parts import units_at
+from .surface.polisher import Polisher
 from .surface.screened import solve_screened
 from .variants.network import SketchVAE
 from .variants.puppet import puppet_of
@@ -68,14 +69,17 @@ def lift(
         first = marked(first, marks)
         cloud = first.solid.surface()
     second_pass = not exact and (options.quality != "preview" or options.solver != "grid")
-    if second_pass:  # The solid's maps from all around, fused into oriented points.
-        cloud = fuse([view_of(cloud, camera, voxel) for camera in SURROUND], voxel)
+    cloud = fused(cloud, voxel) if second_pass else cloud
 
     progress("mesh")
+    drawn = DrawnSide(sketch.ink, first, sketch.cover)
     if exact:
         mesh, cloud, first = exact.mesh, cloud_on(exact.mesh, voxel), replace(first, camera=exact.lens.turn)
+    elif second_pass and suits_polisher(first):
+        mesh, warp, first = polished_mesh(poisson(cloud, voxel, options), drawn, ready(Polisher, weights))
+        cloud = replace(cloud, points=cloud.points + warp.at(cloud.points))
     elif second_pass:
-        mesh = mesh_as_drawn(poisson(cloud, voxel, options), DrawnSide(sketch.ink, first, sketch.cover))
+        mesh = mesh_as_drawn(poisson(cloud, voxel, options), drawn)
     else:
         mesh = rough_mesh(first.solid)
     light, mirrored = (onto, False) if onto else within_budget(mesh, options, None if exact else first.mirror)
@@ -116,6 +120,11 @@ def three_stages(
     sketch = settled(sketch, reading.mask)
     voxel = voxel_for(options, _coarseness(sketch, reading))
     return template, first_pass(as_filled(reading, sketch), category, sketch, options, voxel, others)
+
+
+def fused(surface: PointCloud, voxel: float) -> PointCloud:
+    """The solid's maps from all around, as oriented points."""
+    return fuse([view_of(surface, camera, voxel) for camera in SURROUND], voxel)
 
 
 def poisson(cloud: PointCloud, voxel: float, options: Options) -> Volume:

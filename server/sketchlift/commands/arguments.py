@@ -155,7 +155,7 @@ def parser() -> argparse.ArgumentParser:
     add("-o", "--output", type=Path, default=Path("runs"), metavar="DIR", help="a run there is resumed (runs)")
     add(
         "--stage",
-        choices=("pages", "tracer", "parts", "variants", "views", "sharpener"),
+        choices=("pages", "tracer", "parts", "variants", "views", "sharpener", "polisher"),
         default="views",
         help="which network (%(default)s)",
     )

@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import Self
 
+import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
@@ -45,6 +46,27 @@ class Residual(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return self.second(self.first(x.relu()).relu_()).add_(x)
+
+
+class Attention(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.norm = nn.LayerNorm(width)
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.out = nn.Linear(width, width)
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.ReLU(True), nn.Linear(3 * width, width)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        query, key, value = self.query_key_value(self.norm(x)).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        if self.training and x.is_cpu:  # There, the fused kernel's backward pass is several times slower.
+            attended = (query @ key.mT * query.shape[3] ** -0.5).softmax(3) @ value
+        else:
+            attended = F.scaled_dot_product_attention(query, key, value)
+        x = x + self.out(attended.transpose(1, 2).flatten(2))
+        return x + self.mlp(x)
 
 
 class Up(nn.Module):

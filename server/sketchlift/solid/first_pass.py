@@ -37,8 +37,9 @@ _COARSE = 1.7 * PIXEL  # A grid with larger voxels would show nothing of the ink
 class FirstPass:
     """The `solid` in the canvas frame, its `visible` layer, its `mirror` if one was used, and the (3, 3) `camera`.
 
-    `normal` (3, R, C) and `edge` are the sharpener's maps, made to agree with the solid. For each further drawing,
-    `others` has its Sighting, and what this would be if that were the main drawing, but for the `solid`.
+    `normal` (3, R, C) and `edge` are the sharpener's maps, made to agree with the solid, and `back_normal` is as read.
+    For each further drawing, `others` has its Sighting, and what this would be if that were the main drawing, but for
+    the `solid`.
     """
 
     solid: Volume
@@ -48,6 +49,7 @@ class FirstPass:
     category: str
     normal: np.ndarray
     edge: np.ndarray
+    back_normal: np.ndarray
     others: tuple[tuple[Sighting, "FirstPass"], ...] = ()
 
 
@@ -57,10 +59,11 @@ def first_pass(
     if not others:  # They would bear a doubtful layer out, or else carve it away.
         reading = replace(reading, maps=without_doubtful_layers(reading.maps))
     layers = _layers_of(reading, sketch.ink, voxel, sketch.pen, sketch.cover)
-    camera, normal = reading.camera, reading.normal
+    camera, normal, back_normal = reading.camera, reading.normal, reading.maps.back_normal
     if options.flip_depth:
         layers, camera = [layer.flipped() for layer in layers], camera * np.outer([1, 1, -1], [-1, 1, 1])
-        normal = np.stack([resized(axis * way, INK_SIZE) for axis, way in zip(reading.maps.back_normal, (1, 1, -1))])
+        normal = np.stack([resized(axis * way, INK_SIZE) for axis, way in zip(back_normal, (1, 1, -1))])
+        back_normal = reading.maps.front_normal * np.array([1, 1, -1], np.float32)[:, None, None]
     as_read = layers[0].front
     layers = [layer.thickened(options.thickness) for layer in layers]
     own = [_layers_of(other.reading, other.ink, voxel, sketch.pen) for other in others]
@@ -92,10 +95,14 @@ def first_pass(
     visible, *seen = [layer_seen(solid, view) for view in views] if others else layers[:1]
     sides = []
     for other, each, layer in zip(others, own, seen):
-        maps = tilted(other.reading.normal, layer.front - each[0].front), other.reading.edge
+        maps = (
+            tilted(other.reading.normal, layer.front - each[0].front),
+            other.reading.edge,
+            other.reading.maps.back_normal,
+        )
         sides.append((other, FirstPass(solid, layer, None, other.camera @ camera, category, *maps)))
     normal = tilted(normal, visible.front - as_read)
-    return FirstPass(solid, visible, mirror, camera, category, normal, reading.edge, tuple(sides))
+    return FirstPass(solid, visible, mirror, camera, category, normal, reading.edge, back_normal, tuple(sides))
 
 
 def _layers_of(reading: Reading, ink: np.ndarray, voxel: float, pen: float, cover: Cover | None = None) -> list[Layer]:

@@ -89,7 +89,9 @@ def _held(first: FirstPass, template: Template, sketch: Sketch, last: Memory) ->
         others.append((other, replace(seen, solid=solid, visible=replace(layer, outline=seen.visible.outline))))
     normal = tilted(first.normal, visible.front - first.visible.front)
     category = last.category if last.category in CATEGORIES else first.category
-    return FirstPass(solid, visible, mirror, last.camera, category, normal, first.edge, tuple(others)), redrawn
+    return FirstPass(
+        solid, visible, mirror, last.camera, category, normal, first.edge, first.back_normal, tuple(others)
+    ), redrawn
 
 
 def _changed(

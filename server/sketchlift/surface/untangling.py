@@ -12,12 +12,12 @@ _FOLDED = -0.2  # The cosine between two faces: well past the edge of a box.
 _ROUNDS = 30
 
 
-def untangled(mesh: Mesh, contour: Contour) -> Mesh:
-    """`mesh` is the contour's, with its vertices moved by about a voxel at most."""
-    vertices, faces = mesh.vertices.copy(), mesh.faces
+def untangled(mesh: Mesh, contour: Contour, warps: np.ndarray | float = 0) -> Mesh:
+    """`mesh` is the contour's, with its vertices moved by a voxel or two, and by smooth (V, 3) `warps`."""
+    vertices, faces = mesh.vertices - warps, mesh.faces
     raw, volume, edges = contour.mesh, contour.volume, contour.edges
     a, b, c = (vertices.take(corner, 0) for corner in faces.T)
-    centres, normals = (a + b + c) / 3, unit(face_crosses(vertices, faces))
+    centres, normals = (a + b + c) / 3, unit(face_crosses(mesh.vertices, faces))
     cells = np.ravel_multi_index(volume.cells(centres), volume.values.shape)
 
     # Only a fold, or a face that has little room on one side, can cut another.
@@ -27,7 +27,7 @@ def untangled(mesh: Mesh, contour: Contour) -> Mesh:
     suspect[::2] |= (behind < 0) | (before > 0)
     spots, visits = centres[suspect], np.zeros(len(vertices), int)
     for _ in range(_ROUNDS):
-        cut = np.unique(faces[crossing(vertices, faces, np.flatnonzero(volume.around(spots).ravel()[cells]))])
+        cut = np.unique(faces[crossing(vertices + warps, faces, np.flatnonzero(volume.around(spots).ravel()[cells]))])
         if not len(cut):
             break
         # Half way at first, which keeps most of a crease; then all the way; then with the neighbours too.
@@ -36,4 +36,4 @@ def untangled(mesh: Mesh, contour: Contour) -> Mesh:
         spots = vertices[cut]
         vertices[cut] += (raw.vertices[cut] - vertices[cut]) * np.where(visits[cut] == 1, 0.5, 1)[:, None]
         spots = np.concatenate([spots, vertices[cut]])
-    return Mesh(vertices, faces)
+    return Mesh(vertices + warps, faces)

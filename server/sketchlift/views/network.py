@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..geometry.raster import INK_SIZE
-from ..networks.blocks import Network, Residual, Up, conv, down, patches
+from ..networks.blocks import Attention, Network, Residual, Up, conv, down, patches
 from ..wire.vocabulary import CATEGORIES, VIEWS
 from .maps import CHANNELS, WIDTHS, Maps
 
@@ -37,27 +37,6 @@ class Prediction(NamedTuple):
     def probable(self) -> Maps[Tensor]:
         """The maps, with probabilities in place of logits."""
         return self.maps._replace(mask=self.maps.mask.sigmoid(), layered=self.maps.layered.sigmoid())
-
-
-class Attention(nn.Module):
-    def __init__(self, width: int, heads: int) -> None:
-        super().__init__()
-        self.heads = heads
-        self.norm = nn.LayerNorm(width)
-        self.query_key_value = nn.Linear(width, 3 * width)
-        self.out = nn.Linear(width, width)
-        self.mlp = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.ReLU(True), nn.Linear(3 * width, width)
-        )
-
-    def forward(self, x: Tensor) -> Tensor:
-        query, key, value = self.query_key_value(self.norm(x)).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        if self.training and x.is_cpu:  # There, the fused kernel's backward pass is several times slower.
-            attended = (query @ key.mT * query.shape[3] ** -0.5).softmax(3) @ value
-        else:
-            attended = F.scaled_dot_product_attention(query, key, value)
-        x = x + self.out(attended.transpose(1, 2).flatten(2))
-        return x + self.mlp(x)
 
 
 class Mixer(nn.Module):

@@ -18,7 +18,7 @@ from sketchlift.wire.files import read_bytes
 
 from ..drawing.hand import Hand, pick_hand
 from ..drawing.sample import draw_view, pick_view
-from ..drawing.subject import prepare
+from ..drawing.subject import Subject, prepare
 from ..shapes.library import Entry, list_shapes, read_mesh
 from ..shapes.shape import centred
 
@@ -51,7 +51,10 @@ def list_cases(folder: Path, style: str, sides: Sequence[str]) -> list[Callable[
 def case_from(entry: Entry, style: str, sides: Sequence[str]) -> Case:
     """The shape's name seeds its view and its hand, so a case is the same in every run."""
     rng = np.random.default_rng(zlib.crc32(entry.name.encode(errors="replace")))
-    subject = prepare(entry.load())
+    return case_of(prepare(entry.load()), style, sides, rng)
+
+
+def case_of(subject: Subject, style: str, sides: Sequence[str], rng: np.random.Generator) -> Case:
     posed = centred(subject.vertices @ camera(*pick_view(rng, subject.category, doodle=False)[1:]).T)
     hand = Hand() if style == "clean" else pick_hand(rng, style)
 
@@ -61,7 +64,7 @@ def case_from(entry: Entry, style: str, sides: Sequence[str]) -> Case:
 
     drawing, truth = drawn(posed)
     others = {name: drawn(posed @ VIEWPOINTS[name].T)[0] for name in sides}
-    return Case(entry.category or "other", drawing, others, Mesh(truth, subject.faces), subject.shape.parts)
+    return Case(subject.category or "other", drawing, others, Mesh(truth, subject.faces), subject.shape.parts)
 
 
 def _read(folder: Path, row: dict[str, str], style: str, sides: Sequence[str]) -> Case:

@@ -12,7 +12,7 @@ from sketchlift.geometry.frames import SURROUND, pixel_centres, to_pixels
 from sketchlift.geometry.planes import depth_in, resized
 from sketchlift.geometry.topology import half_edges, unpaired
 from sketchlift.geometry.vectors import dots, face_crosses
-from sketchlift.wire.data import Mesh, Result
+from sketchlift.wire.data import Mesh, PointCloud, Result
 
 from ..render import MISS, face_normals, hidden_from_all, render
 from ..shapes.shape import PARTS
@@ -57,10 +57,21 @@ class _Seen:
         return solid
 
 
+def _ball(mesh: Mesh) -> tuple[np.ndarray, float]:
+    centre = (mesh.vertices.min(0) + mesh.vertices.max(0)) / 2
+    return centre, np.linalg.norm(mesh.vertices - centre, axis=1).max()
+
+
+def outside_of(mesh: Mesh) -> PointCloud:
+    """Evenly spread points on what the surrounding cameras see. Their normals may point either way."""
+    centre, radius = _ball(mesh)
+    seen = _Seen.of((mesh.vertices - centre) / radius, mesh.faces)
+    return PointCloud(seen.points * (_REACH * radius) + centre, seen.normals)
+
+
 def against_truth(mesh: Mesh, truth: Mesh) -> dict[str, float]:
     """Both are in the sketch frame. An offset in depth is forgiven, since a drawing cannot tell it."""
-    centre = (truth.vertices.min(0) + truth.vertices.max(0)) / 2
-    radius = np.linalg.norm(truth.vertices - centre, axis=1).max()
+    centre, radius = _ball(truth)
     true = _Seen.of((truth.vertices - centre) / radius, truth.faces)
     vertices = (mesh.vertices - centre) / radius
     vertices[:, 2] -= (vertices[:, 2].min() + vertices[:, 2].max()) / 2
