@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from helpers import as_trimesh, drawn
+from PIL import ImageDraw
 from test_exact import exact
 from test_exact_furniture import slice_at
 
@@ -68,3 +69,17 @@ def test_a_ruled_taper_an_even_vase_and_a_gourd_are_left_as_they_are_drawn(strok
     options = Options(category=category)
     sketch = normalise(np.asarray(drawn(strokes)), {}, options)
     assert trued(sketch, three_stages(sketch, options, None)[1]) is None
+
+
+def test_paint_follows_a_bottle_onto_its_axis():
+    """The spot is in the middle of the neck, which is drawn well to the right of the body."""
+    spot = np.transpose([[272, 290, 290, 272, 272], [90, 90, 120, 120, 90]]).tolist()
+    page = drawn([turned(BOTTLE + 12, wander=26)], mode="RGB")
+    ImageDraw.Draw(page).polygon([tuple(point) for point in spot], "orange")
+    options = Options(category="vessel")
+    sketch = normalise(np.asarray(page), {}, options)
+    true, _ = trued(sketch, three_stages(sketch, options, None)[1])
+    picture = true.artwork.picture(256, np.ones((256, 256), bool))[0].astype(int)
+    rows, columns = np.nonzero(picture[..., 0] - picture[..., 2] > 100)
+    walls = np.flatnonzero(true.ink[int(rows.mean())])[[0, -1]]
+    assert abs(columns.mean() - walls.mean()) < 3 and abs(columns.mean() - 128) < 8

@@ -74,7 +74,8 @@ def lift(
     progress("mesh")
     drawn = DrawnSide(sketch.ink, first, sketch.cover)
     if exact:
-        mesh, cloud, first = exact.mesh, cloud_on(exact.mesh, voxel), replace(first, camera=exact.lens.turn)
+        mesh, sketch, first = exact.mesh, exact.sketch, replace(first, camera=exact.lens.turn)
+        cloud = cloud_on(mesh, voxel)
     elif second_pass and suits_polisher(first):
         mesh, warp, first = polished_mesh(poisson(cloud, voxel, options), drawn, ready(Polisher, weights))
         cloud = replace(cloud, points=cloud.points + warp.at(cloud.points))

@@ -14,10 +14,11 @@ _NEVER_EXACT = ("airplane", "bird", "creature", "fish", "food", "human", "plant"
 
 @dataclass(frozen=True)
 class Exact:
-    """A `mesh` in the canvas frame, and the `lens` through which it is seen there."""
+    """A `mesh` in the canvas frame, the `lens` through which it is seen there, and the `sketch` that it lies on."""
 
     mesh: Mesh
     lens: Lens
+    sketch: Sketch
 
 
 def remodelled(

@@ -61,13 +61,15 @@ def exact_mesh(
     layers: list[tuple[str, Lines]],
     options: Options,
     lighten: Lighten,
-) -> tuple[Mesh, Lens] | None:
+) -> tuple[Mesh, Lens, Sketch] | None:
+    """With the sketch that it lies on, which may have been trued."""
     try:
         with np.errstate(all="ignore"):
             if found := trued(sketch, first) if len(layers) == 1 else None:
                 (sketch, first), cloud = found, found[1].solid.surface()
             whole = replace(whole_of(sketch, cloud, first), is_boxy=bool(found) and first.category in _BOXES)
-            return _remodelled(sketch, whole, by_layer(whole, layers), options, lighten)
+            made = _remodelled(sketch, whole, by_layer(whole, layers), options, lighten)
+            return made and (*made, sketch)
     except (ArithmeticError, LookupError, ValueError, InputError, ManifoldError, cv2.error):
         # Forms can shrink to nothing in many ways, and the soft surface is a right answer to all of them.
         logging.getLogger(__name__).debug("No exact form could be fitted.", exc_info=True)

@@ -37,12 +37,13 @@ def trued(sketch: Sketch, first: FirstPass) -> tuple[Sketch, FirstPass] | None:
     if moves is None or not _LEAST < np.abs(along := sampled(moves, sketch.lines.points)).max() < _MOST:
         return None
 
+    slips = -sampled(moves, _places(MAP_SIZE) - moves.reshape(2, -1).T).reshape(moves.shape)
+
     def source(points: np.ndarray) -> np.ndarray:
-        return points - sampled(moves, points - sampled(moves, points).T).T
+        return points + sampled(slips, points).T
 
     def warped(planes: np.ndarray) -> np.ndarray:
-        spots = np.stack(np.meshgrid(*2 * [pixel_centres(planes.shape[-1])]), -1).reshape(-1, 2)
-        return sampled(planes, source(spots)).reshape(planes.shape).astype(np.float32)
+        return sampled(planes, source(_places(planes.shape[-1]))).reshape(planes.shape).astype(np.float32)
 
     lines, layer = replace(sketch.lines, points=sketch.lines.points + along.T), first.visible
     solid = first.solid.covering(np.pad(lines.points, ((0, 0), (0, 1))), outside := first.solid.values[0, 0, 0])
@@ -55,7 +56,11 @@ def trued(sketch: Sketch, first: FirstPass) -> tuple[Sketch, FirstPass] | None:
         normal=warped(first.normal),
         edge=warped(first.edge),
     )
-    return replace(sketch, lines=lines, ink=lines.raster()), first
+    return replace(sketch, lines=lines, ink=lines.raster(), artwork=replace(sketch.artwork, slips=slips)), first
+
+
+def _places(size: int) -> np.ndarray:
+    return np.stack(np.meshgrid(*2 * [pixel_centres(size)]), -1).reshape(-1, 2)
 
 
 def _onto_one_axis(shown: np.ndarray) -> np.ndarray | None:

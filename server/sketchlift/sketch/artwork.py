@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ..geometry.planes import blurred, grown, spread
+from ..geometry.planes import blurred, grown, resized, spread
 from ..wire.data import Strokes
 from .brush import painted
 from .paper import Paper, flattened
@@ -19,12 +19,16 @@ _MOSTLY = 0.6
 
 @dataclass(frozen=True)
 class Artwork:
-    """Strokes, or an image and its `paper`. The canvas lies at `centre` in its sketch frame, with the unit `scale`."""
+    """Strokes, or an image and its `paper`. The canvas lies at `centre` in its sketch frame, with the unit `scale`.
+
+    If its lines have been warped, (2, R, C) `slips` lead from each place on the canvas to where its paint was put.
+    """
 
     source: Strokes | Image.Image
     paper: Paper | None
     centre: np.ndarray
     scale: float
+    slips: np.ndarray | None = None
 
     @property
     def pixel(self) -> float:
@@ -36,6 +40,15 @@ class Artwork:
 
         `subject` is a square bool raster of where the thing is. Where that is bare paper, it comes out white.
         """
+        picture, background = self._as_painted(size, subject)
+        if self.slips is not None:
+            x, y = np.indices((size, size), np.float32)[::-1] + [
+                resized(each, size) * (size / 2) for each in self.slips
+            ]
+            picture = cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return picture, background
+
+    def _as_painted(self, size: int, subject: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         white = np.full(3, 255, np.uint8)
         if isinstance(self.source, Strokes) or self.paper is None:
             assert isinstance(self.source, Strokes)
