@@ -27,6 +27,7 @@ _INKED = 0.86  # The share of a mark's rim that must be drawn.
 _NARROWEST = 0.035
 _MOST_MARKS = 16
 _HOLE = 0.2  # Where the soft surface is this far behind a mark that has no floor drawn, the mark is a hole.
+_BORE = 15  # Unless it would be this many times as long as it is wide.
 _MEETING = 0.04  # A line that ends this near to an edge runs into it.
 _PAST = 0.03  # How far a mark that runs to the edge of its face goes on past it.
 
@@ -81,7 +82,7 @@ def _marks(model: Model, evidence: Evidence, ink: Ink, hosts: list[Extrusion]) -
             else:
                 thickness = _thickness(model, middle, face)
                 floor = drawn_depth(rim, face.axis, face.level, model.lens, ink)
-                depths = _sunk(evidence, model.lens.project(middle[None]), thickness, floor)
+                depths = _sunk(evidence, model.lens.project(middle[None]), thickness, floor, np.ptp(rim, axis=0).min())
                 (drawn, meant), through = ([-depth, OVERSHOOT] for depth in depths), depths[1] > thickness
             # One that runs off its face would bite into a round edge, or else cut its part in two.
             bites = (face.turned or through) and not (CrossSection([rim]) - face.shape).is_empty()
@@ -157,10 +158,10 @@ def _outline(section: CrossSection) -> np.ndarray:
     return around(max(section.to_polygons(), key=len))
 
 
-def _sunk(evidence: Evidence, seen: np.ndarray, thickness: float, drawn: float) -> list[float]:
+def _sunk(evidence: Evidence, seen: np.ndarray, thickness: float, drawn: float, width: float) -> list[float]:
     """How deep a recess looks, and how deep it is made. It goes through if its floor is drawn at the far side."""
     soft = evidence.front_at(seen[:, :2])[0]
-    if drawn > 0.8 * thickness or (not drawn and soft < seen[0, 2] - _HOLE):
+    if drawn > 0.8 * thickness or (not drawn and soft < seen[0, 2] - _HOLE and thickness < _BORE * width):
         return 2 * [thickness + 0.005]
     return [drawn, drawn] if drawn else [0.002, min(_SHALLOW, 0.3 * thickness)]
 

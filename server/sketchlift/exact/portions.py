@@ -25,7 +25,7 @@ _GAP = 11  # In pixels: the widest in an outline that still closes it.
 class Portion:
     """What lies in the bool raster `region`: its `ink`, its soft solid in `first`, and the `cloud` on that.
 
-    If it `is_boxy`, its lines say more of its shape than that solid does.
+    It `is_boxy` if its lines had to be squared. It is then taken for a box, however round that solid is.
     """
 
     ink: Ink

@@ -33,7 +33,7 @@ from .probing import probes_of
 from .remainder import remainder_of
 from .spokes import with_spokes_and_spines
 from .sticks import with_sticks
-from .truing import trued
+from .truing import MEANT_SQUARE, trued
 from .uniting import Lighten, is_in_pieces, united
 from .verdict import (
     borne_out,
@@ -50,7 +50,6 @@ from .verdict import (
 
 _ONLY: dict[str, type[Form]] = {"lathe": Lathe, "extrude": Extrusion}
 _INK_POINTS = (10, 5000)  # A drawing with more is a scribble, and would only be slow to fail.
-_BOXES = ("building", "furniture")  # One that had to be squared is a box, however round the network has made it.
 _ROUND = 0.8  # The share of a thing seen square on that a lathe must gather, or else it is taken area by area.
 
 
@@ -65,9 +64,10 @@ def exact_mesh(
     """With the sketch that it lies on, which may have been trued."""
     try:
         with np.errstate(all="ignore"):
-            if found := trued(sketch, first) if len(layers) == 1 else None:
+            may_true = [surface for surface, _ in layers] in (["auto"], ["exact"], ["lathe"])
+            if found := trued(sketch, first) if may_true else None:
                 (sketch, first), cloud = found, found[1].solid.surface()
-            whole = replace(whole_of(sketch, cloud, first), is_boxy=bool(found) and first.category in _BOXES)
+            whole = replace(whole_of(sketch, cloud, first), is_boxy=bool(found) and first.category in MEANT_SQUARE)
             made = _remodelled(sketch, whole, by_layer(whole, layers), options, lighten)
             return made and (*made, sketch)
     except (ArithmeticError, LookupError, ValueError, InputError, ManifoldError, cv2.error):

@@ -16,7 +16,7 @@ from ..views.network import MAP_SIZE
 from .evidence import MEANT_ROUND
 from .ink import SPACING
 
-_MEANT_SQUARE = ("building", "chair", "furniture", "table", "vehicle")
+MEANT_SQUARE = ("building", "furniture")
 _LEAST, _MOST = 0.03, 0.2  # On the canvas. With less the forms fit as it is, and with more it is meant.
 _ABRUPT = 0.025  # A middle that leaves its own smooth course by this much has met a spout or a handle.
 _FEW = 0.07  # The share of the rows that may do so, or be in two pieces.
@@ -24,16 +24,17 @@ _END = 0.06  # The share of the height, at either end, where a slanting rim or b
 _SIDE, _LEAN = 0.25, 0.27  # The least length of a line that is meant to be level or plumb, and its greatest slope.
 _SHAKY = 0.002  # Level lines that stray by less were ruled, and any slant is then meant.
 _KNOTS = 8
+_MOST_INK = 0.06  # A share of the canvas.
 
 
 def trued(sketch: Sketch, first: FirstPass) -> tuple[Sketch, FirstPass] | None:
-    """None if the drawing needs none, or if something else depends on just where its lines are."""
-    if sketch.cover or first.others or marks_of(sketch):
+    """None if the drawing needs none or is intricate, or if something else depends on just where its lines are."""
+    if sketch.cover or first.others or sketch.ink.mean() > _MOST_INK or marks_of(sketch):
         return None
     if first.category in MEANT_ROUND:
         moves = _onto_one_axis(first.visible.outline > 0)
     else:
-        moves = _squaring(sketch.lines) if first.category in _MEANT_SQUARE and is_square_on(first.camera) else None
+        moves = _squaring(sketch.lines) if first.category in MEANT_SQUARE and is_square_on(first.camera) else None
     if moves is None or not _LEAST < np.abs(along := sampled(moves, sketch.lines.points)).max() < _MOST:
         return None
 
