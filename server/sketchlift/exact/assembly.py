@@ -98,10 +98,9 @@ def _main(candidates: list[Candidate], cover: Cover, ink: Ink) -> Model:
         if ink.hidden is not None:  # Another layer may hide much of a plain slab.
             slab = replace(form, profile=rectangle(*np.quantile(form.profile.points(16), [0, 1], axis=0)))
             candidates.append(Candidate(slab, candidates[0].gathers))
-    if isinstance(best := candidates[0].form, Lathe) and best.axis == 1 and lens.facing in (0, 2):
-        candidates += [
-            Candidate(each, candidates[0].gathers) for each in as_outlined(best, evidence) if each.is_sound()
-        ]
+    best, is_in_profile = candidates[0], evidence.is_meant_round and lens.facing in (0, 2)
+    if is_in_profile and isinstance(best.form, Lathe) and best.form.axis == 1:
+        candidates += [replace(best, form=each) for each in as_outlined(best.form, evidence) if each.is_sound()]
     trials = []
     for each in candidates:
         twins, cells = cover.with_twins(each.form)

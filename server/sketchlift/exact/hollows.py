@@ -35,9 +35,8 @@ def hollowed(model: Model, evidence: Evidence, ink: Ink) -> Model | None:
     near = outline[outline[:, 1] > top - _SUNKEN]
     outer, level = near[(near @ [1, 1.5]).argmax()]
     rim = _drawn_rim(model, ink, lathe, level, outer)
-    if outer < 2 * _WALL or not (
-        rim or _is_open(evidence, lathe, top) or _is_a_cup(model, evidence, ink, outer, level)
-    ):
+    is_hollow = rim or _is_open(evidence, lathe, top) or _is_a_cup(model, evidence, ink, outer, level)
+    if outer < 2 * _WALL or not is_hollow:
         return model
     wall = float(np.clip(rim or _WALL, _THINNEST, 0.4 * (top - low)))
     halves = CrossSection([outline]) + CrossSection([outline[::-1] * [-1, 1]])

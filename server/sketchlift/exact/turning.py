@@ -49,7 +49,7 @@ def lathes_about(axis: int, piece: Evidence, sides: int = 0, forced: bool = Fals
 
 
 def as_outlined(lathe: Lathe, evidence: Evidence) -> list[Lathe]:
-    """With the profile of the silhouette's narrower side, in a view that is square on.
+    """With the profile of the silhouette's narrower side, for a vessel or a lamp that is seen from the side.
 
     The soft solid loses a neck that it has put at another depth than the body.
     """

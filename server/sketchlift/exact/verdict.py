@@ -89,9 +89,8 @@ def has_the_shape(model: Model, evidence: Evidence, ink: Ink, is_boxy: bool) -> 
 def is_hopeless(main: Model, evidence: Evidence, ink: Ink) -> bool:
     """Whether the main form alone shows that no model of it will pass."""
     solid, loose = main.draft, _may_be_lopsided(main, evidence)
-    if (stray := stray_share(solid, ink)) > 2 * _HOPELESS or ink.overshoot(solid.edges.points).max() > 1.3 * (
-        _lopsided(main, ink) if loose else _LOPSIDED
-    ):
+    stray, lopsided = stray_share(solid, ink), _lopsided(main, ink) if loose else _LOPSIDED
+    if stray > 2 * _HOPELESS or ink.overshoot(solid.edges.points).max() > 1.3 * lopsided:
         return True
     if stray < _PLAINLY_RIGHT * (1.7 if main.lens.ruled else 0.5) or _is_the_soft_solid(main, evidence):
         return False
@@ -99,9 +98,7 @@ def is_hopeless(main: Model, evidence: Evidence, ink: Ink) -> bool:
     stray = stray_share(solid, ink := overlay.own(ink))
     # Where straight lines bear it out, what reaches past it may yet be wheels.
     misfit = overlay.misfit * (not main.lens.ruled or stray > _MISPLACED)
-    if stray > (_LOPSIDED_STRAY if loose else _HOPELESS) or misfit > 1.05 * (
-        _lopsided(main, ink) if loose else _MISFIT
-    ):
+    if stray > (_LOPSIDED_STRAY if loose else _HOPELESS) or misfit > 1.05 * (lopsided if loose else _MISFIT):
         return True
     # Lines that are not drawn, and ink on it that it does not explain, both at once, mean that it is the wrong shape.
     return bool(stray * np.mean(spare_ink(main, ink) & ~ink.outer) > _CONFUSED * (1 + loose))
@@ -146,9 +143,8 @@ def explains_its_part(model: Model, overlay: Overlay, evidence: Evidence, ink: I
     if is_elevation or overlay.explained < _LEAST_EXPLAINED * (0.7 if loose else 1):
         return False
     if loose:
-        return (
-            stray < _LOPSIDED_STRAY and overlay.misfit < _lopsided(model, ink) and overlay.departure < 1.6 * _DEPARTURE
-        )
+        is_near = overlay.misfit < _lopsided(model, ink) and overlay.departure < 1.6 * _DEPARTURE
+        return stray < _LOPSIDED_STRAY and is_near
     near = overlay.departure < _DEPARTURE or (stray < _PLAINLY_RIGHT and model.lens.ruled and not overlay.parts.any())
     misfit = max(overlay.misfit, ink.overshoot(model.draft.edges.points).max())
     return stray < _MOST_STRAY and misfit < min(_MISFIT, 2.8 * slack_of(model.draft, ink)) and near

@@ -47,7 +47,7 @@ def averaged(plane: np.ndarray, size: int) -> np.ndarray:
 
 
 def resized(plane: np.ndarray, size: int) -> np.ndarray:
-    """A square map at twice or half its resolution."""
+    """A square map at another resolution, down to half of its own."""
     return cv2.resize(plane.astype(np.float32, copy=False), (size, size))
 
 

@@ -42,9 +42,8 @@ class Artwork:
         """
         picture, background = self._as_painted(size, subject)
         if self.slips is not None:
-            x, y = np.indices((size, size), np.float32)[::-1] + [
-                resized(each, size) * (size / 2) for each in self.slips
-            ]
+            slips = np.stack([resized(each, size) for each in self.slips]) * (size / 2)
+            x, y = np.indices((size, size), np.float32)[::-1] + slips
             picture = cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return picture, background
 
